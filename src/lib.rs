@@ -1,2 +1,4 @@
+pub mod files;
 pub mod finding;
+pub mod format;
 pub mod utterance;

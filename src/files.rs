@@ -1,0 +1,187 @@
+//! Reading documents from the disk, and writing them back without ever leaving half a file.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use itertools::Itertools;
+use rayon::prelude::*;
+use tempfile::NamedTempFile;
+
+use crate::finding::Edit;
+use crate::format::{self, Document, MAX_FILE_BYTES, ReadError, SourceFile};
+
+/// Training data goes by any name, so a folder's files are tried unless they are evidently something else.
+const OTHER_EXTENSIONS: &str = "7z a arrow bin bz2 c cc cfg ckpt class cpp cs css db dll docx dylib exe gif go gz h h5 hpp \
+    html ico ini ipynb jar java jpeg jpg js jsx kt lock log lua map md mjs mp3 mp4 npy npz o onnx parquet pdf php pickle \
+    pkl png pt pth py pyc rb rlib rmeta rs rst safetensors sh so spacy sql sqlite svg swift tar tgz toml ts tsx ttf vec \
+    wasm wav webp whl woff woff2 xlsx xml xz zip zst";
+const OTHER_FOLDERS: [&str; 3] = ["node_modules", "site-packages", "__pycache__"];
+const MOST_LINKS: usize = 40;
+
+pub fn load(path: &Path) -> Result<SourceFile> {
+    let read = || -> Result<Vec<u8>> {
+        let file = File::open(path)?;
+        let size = file.metadata()?.len();
+        ensure!(size <= MAX_FILE_BYTES as u64, ReadError::TooLarge);
+        // A pipe has no size to go by.
+        let mut bytes = Vec::with_capacity(size as usize);
+        file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+        ensure!(bytes.len() <= MAX_FILE_BYTES, ReadError::TooLarge);
+        Ok(bytes)
+    };
+    Ok(SourceFile::decode(path, &read().with_context(|| format!("cannot read {}", path.display()))?))
+}
+
+/// Reads a file with its companions. A [`ReadError`] can be had from the error with `downcast_ref`.
+pub fn open(path: &Path) -> Result<Document> {
+    let companion = |path: &Path| path.is_file().then(|| load(path).ok())?;
+    Document::read(load(path)?, &companion).with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// Reads files and folders. In a folder, a file that is not training data is passed over.
+pub fn open_all(paths: &[PathBuf]) -> Result<Vec<Document>> {
+    let candidates = paths.iter().flat_map(|path| match path.is_dir() {
+        true => walk(path).into_iter().map(|path| (path, false)).collect(),
+        false => vec![(path.clone(), true)],
+    });
+    let open_candidate = |(path, was_named): (PathBuf, bool)| match was_named || !is_binary(&path) {
+        true => match open(&path) {
+            Err(error) if !was_named && error.downcast_ref().is_some_and(ReadError::is_unrecognised) => None,
+            result => Some(result),
+        },
+        false => None,
+    };
+    let opened: Vec<Result<Document>> = candidates.collect_vec().into_par_iter().filter_map(open_candidate).collect();
+    let mut documents: Vec<Document> = opened.into_iter().try_collect()?;
+    let mut seen = rustc_hash::FxHashSet::default();
+    documents.retain(|document| {
+        let paths =
+            document.files.iter().map(|file| fs::canonicalize(&file.path).unwrap_or_else(|_| file.path.clone()));
+        seen.insert(paths.sorted().collect_vec())
+    });
+    Ok(documents)
+}
+
+/// The files in a folder that may be training data, sorted. Hidden and git-ignored ones are left out.
+pub fn walk(folder: &Path) -> Vec<PathBuf> {
+    let mut walker = ignore::WalkBuilder::new(folder);
+    // A folder that was asked for is read even if a folder above it ignores it.
+    walker.parents(false).filter_entry(|entry| !OTHER_FOLDERS.iter().any(|name| entry.file_name() == *name));
+    let is_other =
+        |extension: &std::ffi::OsStr| OTHER_EXTENSIONS.split(' ').any(|other| extension.eq_ignore_ascii_case(other));
+    let files = walker.build().flatten().map(ignore::DirEntry::into_path);
+    files.filter(|path| !path.extension().is_some_and(is_other) && path.is_file()).sorted().collect()
+}
+
+/// Spares reading a model or an archive of any size just to pass it over.
+fn is_binary(path: &Path) -> bool {
+    let mut start = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(4096).read_to_end(&mut start));
+    read.is_ok() && SourceFile::decode(path, &start).text.contains('\0')
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Destination {
+    Stdout,
+    InPlace,
+    /// A file or, for a document of several files, a folder.
+    Path(PathBuf),
+}
+
+/// Writes a document with the edits made, in the encoding that it was read in.
+pub fn save(document: &Document, edits: &[Edit], to: &Destination) -> Result<()> {
+    let files = &document.files;
+    let is_written = |&index: &usize| *to != Destination::InPlace || edits.iter().any(|edit| edit.place.file == index);
+    let written = (0..files.len()).filter(is_written).collect_vec();
+    let texts: Vec<String> = written.iter().map(|&index| edited(&files[index], edits, index)).try_collect()?;
+    let contents = written.iter().zip(&texts).map(|(&index, text)| files[index].encode(text)).collect_vec();
+    let paths = match to {
+        Destination::Stdout => {
+            ensure!(files.len() == 1, "this data is in {} files; pass --in-place, or -o with a folder", files.len());
+            return write_stdout(&contents[0]);
+        }
+        Destination::InPlace => written.iter().map(|&index| unchanged_path(&files[index])).try_collect()?,
+        Destination::Path(path) if files.len() == 1 => vec![path.clone()],
+        Destination::Path(path) => {
+            paths_in(path, files.iter().filter_map(|file| file.path.file_name()).map(Path::new))?
+        }
+    };
+    write_all(&paths, &contents)
+}
+
+fn edited(file: &SourceFile, edits: &[Edit], index: usize) -> Result<String> {
+    refuse_undecodable(file)?;
+    Ok(format::apply(&file.text, edits, index))
+}
+
+/// Fails for a file that could not be written again without losing bytes.
+pub fn refuse_undecodable(file: &SourceFile) -> Result<()> {
+    let Some(place) = file.undecodable().into_iter().next() else { return Ok(()) };
+    let (path, line, encoding) = (file.path.display(), file.line_number(place.start), file.encoding_name());
+    bail!("{path}: line {line} has bytes that are not valid {encoding}, which writing would lose; repair them first")
+}
+
+fn unchanged_path(file: &SourceFile) -> Result<PathBuf> {
+    ensure!(load(&file.path)?.text == file.text, "{} has changed since it was read; run again", file.path.display());
+    Ok(file.path.clone())
+}
+
+/// Where files with these names go. `out` is their folder, which is made if need be, or the path of one of them.
+pub fn paths_in<'a>(out: &Path, names: impl Iterator<Item = &'a Path> + Clone) -> Result<Vec<PathBuf>> {
+    let names_a_file = !out.is_dir() && names.clone().any(|name| out.ends_with(name));
+    let folder = if names_a_file { folder_of(out) } else { out };
+    fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
+    Ok(names.map(|name| folder.join(name)).collect())
+}
+
+/// A reader that stops early, such as `head`, is no error.
+pub fn write_stdout(bytes: &[u8]) -> Result<()> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result.context("cannot write to standard output"),
+    }
+}
+
+/// Replaces the files only once all the new ones are on the disk. Permissions and symbolic links stay.
+pub fn write_all(paths: &[PathBuf], contents: &[impl AsRef<[u8]>]) -> Result<()> {
+    let failure = |path: &Path| format!("cannot write {}", path.display());
+    let mut staged = Vec::new();
+    for (path, content) in paths.iter().zip(contents) {
+        staged.extend(stage(path, content.as_ref()).with_context(|| failure(path))?);
+    }
+    for (temporary, target) in staged {
+        temporary.persist(&target).map_err(|error| error.error).with_context(|| failure(&target))?;
+    }
+    Ok(())
+}
+
+/// Writes beside the target, unless that is a device or a pipe and so cannot be replaced.
+fn stage(path: &Path, content: &[u8]) -> io::Result<Option<(NamedTempFile, PathBuf)>> {
+    let old = fs::metadata(path).ok();
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
+        return fs::write(path, content).map(|()| None);
+    }
+    let follow = |link: &PathBuf| fs::read_link(link).ok().map(|target| folder_of(link).join(target));
+    let target = std::iter::successors(Some(path.to_owned()), follow).take(MOST_LINKS).last().unwrap_or_default();
+    let create = |path: &Path| File::options().write(true).create_new(true).open(path);
+    let mut temporary = tempfile::Builder::new().prefix(".slotsmith-").make_in(folder_of(&target), create)?;
+    if let Some(old) = old {
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            // Only root may give a file away, and nobody else needs to.
+            _ = fchown(temporary.as_file(), Some(old.uid()), Some(old.gid()));
+        }
+        temporary.as_file().set_permissions(old.permissions())?;
+    }
+    temporary.as_file_mut().write_all(content)?;
+    temporary.as_file().sync_all()?;
+    Ok(Some((temporary, target)))
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}

@@ -1,0 +1,106 @@
+//! Reads the lines of one record.
+
+use std::ops::Range;
+
+use super::dialect::{Column, Dialect};
+use super::line::{comment_field, is_document_marker, split};
+use crate::finding::Finding;
+use crate::format::problem::{self, counted, quoted};
+use crate::format::tagged::{Cell, Row, is_tag};
+use crate::format::{edit, text};
+
+#[derive(Default)]
+pub struct Block<'a> {
+    /// From the start of the first line to the end of the last.
+    pub range: Range<usize>,
+    pub rows: Vec<Row<'a>>,
+    /// Every place that states the intent, the one that counts first.
+    pub intents: Vec<Range<usize>>,
+    pub findings: Vec<Finding>,
+    /// Whether a row lacks a cell, so that the words and tags do not pair up.
+    pub is_broken: bool,
+    pub has_nested_spans: bool,
+    cells: Vec<Range<usize>>,
+}
+
+impl<'a> Block<'a> {
+    /// Reads the next block from `start`, reusing this one's memory. Returns where the block after it may start.
+    pub fn read(&mut self, dialect: &Dialect, text: &'a str, start: usize) -> Option<usize> {
+        self.rows.clear();
+        self.intents.clear();
+        self.findings.clear();
+        (self.is_broken, self.has_nested_spans) = (false, false);
+        let is_boundary = |line: &Range<usize>| {
+            let content = &text[text::trim(text, line.clone())];
+            content.is_empty() || is_document_marker(content)
+        };
+        let mut lines = text::lines(text, start..text.len()).skip_while(is_boundary).peekable();
+        self.range = lines.peek()?.clone();
+        while let Some(line) = lines.next_if(|line| !is_boundary(line)) {
+            match comment_field(text, &line) {
+                // The blank line before the next record is missing.
+                Some(("intent", _)) if !self.rows.is_empty() && !self.intents.is_empty() => return Some(line.start),
+                Some(("intent", value)) => self.intents.push(value),
+                Some(_) => {}
+                None => self.read_row(dialect, text, &line, &mut || lines.peek().is_none_or(is_boundary)),
+            }
+            self.range.end = line.end;
+        }
+        Some(self.range.end)
+    }
+
+    fn read_row(&mut self, dialect: &Dialect, text: &'a str, line: &Range<usize>, is_last: &mut dyn FnMut() -> bool) {
+        let width = dialect.columns.len();
+        let cells = &mut self.cells;
+        split(text, line.clone(), dialect.by_tabs, cells);
+        if cells.len() > width {
+            cells.retain(|cell| !cell.is_empty());
+        }
+        let holds_tag = |cell: Option<&Range<usize>>| cell.is_some_and(|cell| is_tag(&text[cell.clone()]));
+        // Spaces cannot show that the word is blank, except at an end of the row.
+        if cells.len() + 1 == width {
+            if dialect.word == 0 && text::is_gap(text.as_bytes()[line.start]) && holds_tag(cells.get(dialect.tag - 1)) {
+                cells.insert(0, line.start..line.start);
+            } else if dialect.word + 1 == width && holds_tag(cells.get(dialect.tag)) {
+                cells.push(line.end..line.end);
+            }
+        }
+        let content = &text[text::trim(text, line.clone())];
+        let is_comment = content.starts_with("# ") || (content.starts_with('#') && self.rows.is_empty());
+        if is_comment && !(cells.len() == width && holds_tag(cells.get(dialect.tag))) {
+            return;
+        }
+        if cells.len() != width {
+            if dialect.intent_last && cells.len() == 1 && !self.rows.is_empty() && is_last() {
+                self.intents.insert(0, cells[0].clone());
+                return;
+            }
+            let message = match cells.len() {
+                1 => format!("{} has no tag, so its utterance is left out", quoted(content)),
+                count => {
+                    format!("{} where the file has {width}, so the utterance is left out", counted(count, "column"))
+                }
+            };
+            self.findings.push(problem::error(problem::LENGTH_MISMATCH, line.clone(), message));
+            self.is_broken = true;
+            return;
+        }
+
+        let row =
+            Row { word: Cell::at(text, cells[dialect.word].clone()), tag: Cell::at(text, cells[dialect.tag].clone()) };
+        for (column, cell) in dialect.columns.iter().zip(cells.iter()) {
+            match column {
+                Column::Intent => self.intents.push(cell.clone()),
+                Column::Nested => self.has_nested_spans |= &text[cell.clone()] != "O",
+                _ => {}
+            }
+        }
+        if !row.is_token() {
+            let mut finding = problem::warning(problem::BLANK_TOKEN, line.clone(), "this row has a tag but no token");
+            let edits = vec![edit::replace(text::whole_lines(text, line), "")];
+            finding.fixes.push(problem::suggestion("Remove the row", edits));
+            self.findings.push(finding);
+        }
+        self.rows.push(row);
+    }
+}

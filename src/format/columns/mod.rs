@@ -1,0 +1,110 @@
+//! One token a row, and a blank line between records: CoNLL and its relatives.
+
+mod block;
+mod dialect;
+mod line;
+mod write;
+
+use self::block::Block;
+use self::dialect::Dialect;
+pub use self::line::reads_as_a_row;
+use self::write::Model;
+use super::layout::{Layout, Reading, Recognised};
+use super::tagged::{Anchor, SAMPLE_ROWS, TagReader, Tagging};
+use super::{Document, ReadError, Record, SourceFile, Split, edit, error, text};
+use crate::finding::Edit;
+use crate::utterance::{Slot, Utterance};
+
+struct Columns {
+    dialect: Dialect,
+    tagging: Tagging,
+}
+
+pub fn read(file: &SourceFile) -> Result<Recognised, ReadError> {
+    let text = &*file.text;
+    let Some(dialect) = Dialect::detect(text, file.body()) else { return Ok(None) };
+    error::check_line_lengths(file)?;
+
+    let (mut block, mut start, mut sample) = (Block::default(), file.body().start, Vec::new());
+    while let Some(next) = block.read(&dialect, text, start).filter(|_| sample.len() < SAMPLE_ROWS) {
+        sample.append(&mut block.rows);
+        start = next;
+    }
+    let mut layout = Columns { dialect, tagging: Tagging::from_sample(&sample, Anchor::WordsAndTags) };
+
+    let (mut reading, mut reader) = (Reading::default(), TagReader::new(layout.tagging));
+    let split = Split::of_path(&file.path);
+    start = file.body().start;
+    while let Some(next) = block.read(&layout.dialect, text, start) {
+        start = next;
+        if block.is_broken {
+            reading.problems.append(&mut block.findings);
+        } else if !block.rows.is_empty() {
+            let intent = block.intents.iter().find(|range| !range.is_empty()).map(|range| text[range.clone()].into());
+            let mut record = reader.record(&block.rows, intent, vec![block.range.clone().into()], split);
+            record.can_augment = !block.has_nested_spans;
+            reading.keep(record, std::mem::take(&mut block.findings));
+        }
+    }
+    layout.tagging = reader.finish(&mut reading, |tagging, record| {
+        tagging.check(&layout.block(text, record).rows, &|tag| layout.literal(tag))
+    });
+    Ok(Some((reading, Box::new(layout))))
+}
+
+impl Columns {
+    fn block<'a>(&self, text: &'a str, record: &Record) -> Block<'a> {
+        let mut block = Block::default();
+        block.read(&self.dialect, text, record.range().start);
+        block
+    }
+
+    fn fits_a_cell(&self, cell: &str) -> bool {
+        match self.dialect.by_tabs {
+            true => !cell.is_empty() && cell == cell.trim() && text::fits_a_line(cell),
+            false => text::fits_a_field(cell),
+        }
+    }
+
+    fn literal(&self, tag: &str) -> Option<String> {
+        self.fits_a_cell(tag).then(|| tag.to_owned())
+    }
+}
+
+impl Layout for Columns {
+    fn name(&self) -> &'static str {
+        "CoNLL columns"
+    }
+
+    fn insert(&self, document: &Document, source: &Record, new: &[&Utterance], _: &mut u64) -> Vec<Edit> {
+        let model = Model::new(self, document.text(), self.block(document.text(), source));
+        let records: String = new.iter().filter_map(|new| model.write(new)).collect();
+        Vec::from_iter((!records.is_empty()).then(|| edit::insert(source.range().end, records)))
+    }
+
+    fn set_slots(&self, document: &Document, record: &Record, slots: &[Slot]) -> Option<Vec<Edit>> {
+        let rows = self.block(document.text(), record).rows;
+        self.tagging.retag(&rows, &record.utterance, slots, &|tag| self.literal(tag))
+    }
+
+    fn set_intent(&self, document: &Document, record: &Record, intent: &str) -> Option<Vec<Edit>> {
+        let places = self.block(document.text(), record).intents;
+        let fits = match places.len() {
+            0 => false,
+            _ if self.dialect.intent_last => text::fits_a_field(intent),
+            1 => text::fits_a_line(intent),
+            _ => self.fits_a_cell(intent),
+        };
+        fits.then(|| places.into_iter().map(|place| edit::replace(place, intent)).collect())
+    }
+
+    fn remove(&self, document: &Document, record: &Record) -> Option<Vec<Edit>> {
+        let text = document.text();
+        let mut range = text::whole_lines(text, &record.range());
+        let next_line = range.end..text::line_end(text, range.end);
+        if text::is_blank(&text[next_line.clone()]) {
+            range.end = next_line.end + text::ending_at(text, next_line.end).len();
+        }
+        Some(vec![edit::replace(range, "")])
+    }
+}

@@ -1,0 +1,194 @@
+//! A file of training data: its records, its problems, and edits to it.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::ops::Range;
+use std::path::Path;
+
+use super::layout::{Layout, Reading};
+use super::{MAX_FILE_BYTES, ReadError, SourceFile, Split, columns, json, problem, text};
+use crate::finding::{Edit, Finding, Place};
+use crate::utterance::{Slot, Utterance};
+
+#[derive(Clone, Debug)]
+pub struct Record {
+    pub utterance: Utterance,
+    pub split: Split,
+    /// The whole record, comment lines included, in each of the document's files in turn.
+    pub extent: Vec<Place>,
+    /// Where the text stands. Diagnostics and links point here.
+    pub text_place: Place,
+    /// Where a diagnostic about each slot points.
+    pub slot_places: Vec<Place>,
+    /// False where a copy could carry a wrong label: overlaps, a dropped or suspect span, a rejected answer.
+    pub can_augment: bool,
+}
+
+impl Record {
+    /// The record's bytes in file 0.
+    pub(super) fn range(&self) -> Range<usize> {
+        self.extent[0].range.clone()
+    }
+}
+
+pub struct Document {
+    /// The file that was given, then the companions that are edited with it.
+    pub files: Vec<SourceFile>,
+    pub records: Vec<Record>,
+    /// The structural findings, in the order of the files.
+    pub problems: Vec<Finding>,
+    layout: Box<dyn Layout>,
+}
+
+impl Document {
+    /// Recognises the format by content. `companion` is asked for the files that a format keeps beside its data.
+    pub fn read(file: SourceFile, companion: &dyn Fn(&Path) -> Option<SourceFile>) -> Result<Self, ReadError> {
+        if file.text.len() > MAX_FILE_BYTES {
+            return Err(ReadError::TooLarge);
+        }
+        let files = vec![file];
+        let (mut reading, layout) = recognise(&files, companion)?;
+        report_undecodable_bytes(&files, &mut reading);
+        let Reading { mut records, mut problems } = reading;
+        for record in &mut records {
+            let utterance = &record.utterance;
+            record.can_augment &= !utterance.has_overlaps()
+                && !utterance.text.trim().is_empty()
+                && !utterance.text.contains(char::REPLACEMENT_CHARACTER);
+        }
+        problems.sort_by_key(|finding| (finding.place.file, finding.place.range.start));
+        Ok(Self { files, records, problems, layout })
+    }
+
+    /// The format's name, for people.
+    pub fn format_name(&self) -> &'static str {
+        self.layout.name()
+    }
+
+    /// The record at an offset of file 0. The indentation before a record and the comma after it count as its own.
+    pub fn record_at(&self, offset: usize) -> Option<usize> {
+        let bytes = self.files[0].text.as_bytes();
+        let is_margin = |gap: Range<usize>| {
+            bytes.get(gap).is_some_and(|gap| gap.iter().all(|&byte| text::is_gap(byte) || byte == b','))
+        };
+        let next = self.records.partition_point(|record| record.range().start <= offset);
+        let previous = next.checked_sub(1).map(|index| (index, self.records[index].range().end));
+        match previous {
+            Some((index, end)) if offset <= end || is_margin(end..offset) => Some(index),
+            _ => is_margin(offset..self.records.get(next)?.range().start).then_some(next),
+        }
+    }
+
+    /// The slot whose label or value is at an offset of file 0.
+    pub fn slot_at(&self, record: usize, offset: usize) -> Option<usize> {
+        let record = self.records.get(record)?;
+        let is_here = |place: &Place| place.file == 0 && text::touches(&place.range, offset);
+        record.slot_places.iter().rposition(is_here).or_else(|| self.layout.slot_at(self, record, offset))
+    }
+
+    /// Whether `new` can follow the record `source` and read back as it is. It must have the source's intent.
+    pub fn can_hold(&self, source: usize, new: &Utterance) -> bool {
+        let source = &self.records[source];
+        can_follow(source, new) && !self.layout.insert(self, source, &[new], &mut 0).is_empty()
+    }
+
+    /// Puts each list straight after its source record, looking like it. What cannot be held is left out.
+    pub fn insert(&self, additions: &[(usize, Vec<Utterance>)]) -> Vec<Edit> {
+        let mut by_source: BTreeMap<usize, Vec<&Utterance>> = BTreeMap::new();
+        for (source, utterances) in additions {
+            for new in utterances.iter().filter(|new| can_follow(&self.records[*source], new)) {
+                by_source.entry(*source).or_default().push(new);
+            }
+        }
+        let mut ids_used = 0;
+        by_source
+            .iter()
+            .flat_map(|(&source, new)| self.layout.insert(self, &self.records[source], new, &mut ids_used))
+            .collect()
+    }
+
+    /// Gives a slot the label and detail of `like`.
+    pub fn relabel(&self, record: usize, slot: usize, like: &Slot) -> Option<Vec<Edit>> {
+        let mut slots = self.records.get(record)?.utterance.slots.clone();
+        let slot = slots.get_mut(slot)?;
+        (slot.label, slot.detail) = (like.label.clone(), like.detail.clone());
+        self.set_slots(record, &slots)
+    }
+
+    /// Gives a record other spans over the same text, or `None` if the format cannot hold them.
+    pub fn set_slots(&self, record: usize, slots: &[Slot]) -> Option<Vec<Edit>> {
+        let record = self.records.get(record)?;
+        let mut slots = slots.to_vec();
+        slots.sort_by_key(|slot| slot.range.start);
+        let fit = slots.iter().all(|slot| record.utterance.text.get(slot.range.clone()).is_some());
+        fit.then(|| self.layout.set_slots(self, record, &slots))?
+    }
+
+    /// `None` where the intent is not stored in the record.
+    pub fn set_intent(&self, record: usize, intent: &str) -> Option<Vec<Edit>> {
+        let record = self.records.get(record)?;
+        (!intent.is_empty() && intent == intent.trim()).then(|| self.layout.set_intent(self, record, intent))?
+    }
+
+    /// Deletes a record. The file stays well formed.
+    pub fn remove(&self, record: usize) -> Option<Vec<Edit>> {
+        self.layout.remove(self, self.records.get(record)?)
+    }
+
+    pub(super) fn text(&self) -> &str {
+        &self.files[0].text
+    }
+}
+
+impl fmt::Debug for Document {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Document")
+            .field("format", &self.format_name())
+            .field("records", &self.records)
+            .field("problems", &self.problems)
+            .finish_non_exhaustive()
+    }
+}
+
+fn recognise(
+    files: &[SourceFile],
+    companion: &dyn Fn(&Path) -> Option<SourceFile>,
+) -> Result<(Reading, Box<dyn Layout>), ReadError> {
+    // A first token of `[` or `{` makes other formats look like broken JSON.
+    let unrecognised = match json::read(&files[0], companion) {
+        Ok(Some(found)) => return Ok(found),
+        Ok(None) => ReadError::Unrecognised,
+        Err(error) if error.is_unrecognised() => error,
+        Err(error) => return Err(error),
+    };
+    columns::read(&files[0])?.ok_or(unrecognised)
+}
+
+fn can_follow(source: &Record, new: &Utterance) -> bool {
+    let is_tidy = |text: &str| !text.is_empty() && text == text.trim();
+    new.intent == source.utterance.intent
+        && !new.text.trim().is_empty()
+        && !new.text.contains([char::REPLACEMENT_CHARACTER, '\u{feff}'])
+        && !new.has_overlaps()
+        && new.slots.iter().all(|slot| new.text.get(slot.range.clone()).is_some_and(is_tidy))
+}
+
+fn report_undecodable_bytes(files: &[SourceFile], reading: &mut Reading) {
+    for (index, file) in files.iter().enumerate() {
+        let mut reported_until = 0;
+        for range in file.undecodable() {
+            let next = reading.records.partition_point(|record| record.extent[index].range.start <= range.start);
+            let record = next.checked_sub(1).filter(|&at| range.start < reading.records[at].extent[index].range.end);
+            if let Some(record) = record {
+                reading.records[record].can_augment = false;
+            }
+            if range.start >= reported_until {
+                reported_until = text::line_end(&file.text, range.start);
+                let message = format!("bytes that are not valid {}; save the file as UTF-8", file.encoding_name());
+                let finding = problem::warning(problem::UNDECODABLE_BYTES, Place { file: index, range }, message);
+                reading.problems.push(Finding { record, ..finding });
+            }
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! The ways in which a JSON record can hold its text and spans.
+
+use super::changes::Changes;
+use super::copy::Copy;
+use super::fields;
+use super::style::Style;
+use super::tree::Node;
+use crate::finding::{Finding, Place};
+use crate::format::layout::Reading;
+use crate::format::problem;
+use crate::format::{Record, Split};
+use crate::utterance::Utterance;
+
+/// A list that may hold records.
+pub struct List<'a> {
+    /// The keys that lead to it.
+    pub path: Vec<&'a str>,
+    pub records: Vec<Node<'a>>,
+    /// The document that it is in.
+    pub root: Node<'a>,
+}
+
+impl<'a> List<'a> {
+    pub fn sample(&self) -> &[Node<'a>] {
+        &self.records[..self.records.len().min(50)]
+    }
+
+    /// Whether at least half of the first records pass the test.
+    pub fn mostly(&self, test: impl Fn(Node<'a>) -> bool) -> bool {
+        self.sample().iter().filter(|&&record| test(record)).count() * 2 >= self.sample().len().max(1)
+    }
+
+    /// Whether the document or the first record has this key.
+    pub fn is_marked(&self, key: &str) -> bool {
+        self.root.members().take(50).chain(self.records[0].members()).any(|(name, _)| name == key)
+    }
+}
+
+pub trait Shape: Send + Sync {
+    fn name(&self) -> &'static str;
+
+    fn resembles(&self, record: Node) -> bool;
+
+    /// The record, without its split and intent, or else a finding that says why it is left out.
+    fn read(&mut self, record: Node, style: &Style, findings: &mut Vec<Finding>) -> Option<Record>;
+
+    /// Runs once every record has been read.
+    fn finish(&mut self, _text: &str, _style: &Style, _reading: &mut Reading) {}
+
+    /// The changes that make `record` hold the copy's new utterance.
+    fn write<'s>(&self, record: Node, copy: &mut Copy<'s>) -> Option<Changes<'s>>;
+
+    /// The same for a new utterance that differs only in its slots, leaving alone all that can stay.
+    fn set_slots<'s>(&self, record: Node, copy: &mut Copy<'s>) -> Option<Changes<'s>>;
+
+    /// The slot at an offset that is outside every slot's place.
+    fn slot_at(&self, _record: Node, _utterance: &Utterance, _offset: usize) -> Option<usize> {
+        None
+    }
+
+    fn intent_node<'a>(&self, record: Node<'a>) -> Option<Node<'a>> {
+        fields::intent_node(record)
+    }
+
+    /// The intent of the records in a list that do not name their own.
+    fn intent_of_list(&self, _list: &List) -> Option<String> {
+        None
+    }
+
+    /// Whether the tool reads a list of records, but not one record a line.
+    fn needs_a_list(&self) -> bool {
+        false
+    }
+}
+
+pub fn record(node: Node, text: Node, utterance: Utterance, slot_places: Vec<Place>) -> Record {
+    let (extent, text_place) = (vec![node.range().into()], text.range().into());
+    Record { utterance, split: Split::Train, extent, text_place, slot_places, can_augment: true }
+}
+
+/// Reports a record that cannot be read.
+pub fn left_out<T>(node: Node, why: &str, findings: &mut Vec<Finding>) -> Option<T> {
+    findings.push(problem::error(problem::BROKEN_RECORD, node.range(), format!("{why}, so the record is left out")));
+    None
+}
+
+/// The value of a string that a record cannot do without.
+pub fn text_of(node: Node, findings: &mut Vec<Finding>) -> Option<String> {
+    match node.string() {
+        Some(text) => Some(text.into_owned()),
+        None => left_out(node, "this is no text, or holds half a surrogate pair", findings),
+    }
+}

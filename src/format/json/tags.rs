@@ -1,0 +1,266 @@
+//! Records with a list of tokens and a list of tags, as on Hugging Face.
+
+use itertools::Itertools;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::changes::Changes;
+use super::copy::Copy;
+use super::parse;
+use super::shape::{List, Shape};
+use super::style::Style;
+use super::tag_names::{self, TagNames};
+use super::tree::{Kind, Node, StringMap};
+use crate::finding::Finding;
+use crate::format::layout::{Companions, Reading};
+use crate::format::tagged::{self, Anchor, Cell, Row, TagReader, Tagging};
+use crate::format::{Record, SourceFile, Split, problem, text};
+use crate::utterance::Utterance;
+
+const WORD_KEYS: [&str; 7] = ["tokens", "words", "token", "text", "sentence", "utterance", "seq_in"];
+/// In order of preference. Other keys with `tag`, `label` or `slot` in them come after these.
+const TAG_KEYS: [&str; 7] = ["ner_tags", "tags", "labels", "ner", "slots", "label", "seq_out"];
+
+struct Tags {
+    word_key: &'static str,
+    tag_key: String,
+    /// `Some` where the tags are integers, and empty where their names were not found.
+    names: Option<TagNames>,
+    tagging: Tagging,
+    reader: Option<TagReader>,
+    /// The words of slots that are also part of a span in a second list of tags.
+    doubly_tagged: FxHashSet<String>,
+    has_reported_names: bool,
+}
+
+/// A list's elements, or the words of a string.
+fn cells(node: Node) -> Option<Vec<Cell>> {
+    if node.kind() == Kind::List {
+        return node.items().map(|item| Some(Cell { text: item.name()?, range: item.range() })).collect();
+    }
+    let (string, map) = (node.string()?, StringMap::new(node));
+    let cell = |field| Cell { range: map.in_file(&field), text: string[field].to_owned().into() };
+    Some(text::fields(&string, 0..string.len()).map(cell).collect())
+}
+
+/// Parts of speech and phrase chunks are tags too, but never the slots.
+fn is_grammar(key: &str) -> bool {
+    key.split(['_', '-']).any(|word| matches!(word, "pos" | "upos" | "xpos" | "chunk" | "chunks" | "dep"))
+}
+
+fn are_tags(cells: &[Cell]) -> bool {
+    cells.iter().any(|cell| cell.text == "O") || cells.iter().all(|cell| tagged::is_tag(&cell.text))
+}
+
+pub fn detect(list: &List, file: &SourceFile, companion: Companions) -> Option<Box<dyn Shape>> {
+    let keys = list.sample().iter().flat_map(|record| record.members()).map(|(key, _)| key);
+    let is_tag_key =
+        |key: &&str| TAG_KEYS.contains(key) || ["tag", "label", "slot", "ner_"].iter().any(|part| key.contains(part));
+    let tag_keys = keys.filter(is_tag_key).filter(|key| !is_grammar(key)).unique().take(20);
+    let tag_keys = tag_keys.sorted_by_key(|key| TAG_KEYS.iter().position(|usual| usual == key).unwrap_or(usize::MAX));
+    let are_numbers = |tags: Node| tags.items().next().is_some_and(|tag| tag.kind() == Kind::Number);
+    let (tag_key, word_key) = tag_keys.cartesian_product(WORD_KEYS).find(|(tag_key, word_key)| {
+        list.mostly(|record| {
+            let Some((words, tags)) = record.get(word_key).zip(record.get(tag_key)) else { return false };
+            let Some((tag_cells, word_cells)) = cells(tags).and_then(|tags| Some((tags, cells(words)?))) else {
+                return false;
+            };
+            let is_list = words.items().next().is_some_and(|word| word.kind() == Kind::String);
+            let have_one_length = word_cells.len() == tag_cells.len();
+            match are_numbers(tags) {
+                true => is_list && have_one_length,
+                false => {
+                    let is_evident = tag_cells.iter().any(|tag| tagged::is_labelled_tag(&tag.text));
+                    are_tags(&tag_cells) && (is_evident || (have_one_length && (is_list || tag_cells.len() > 1)))
+                }
+            }
+        })
+    })?;
+
+    let has_numbers = list.mostly(|record| record.get(tag_key).is_some_and(are_numbers));
+    let names = has_numbers.then(|| tag_names::find(file, tag_key, companion).unwrap_or_default());
+    let mut shape = Tags {
+        word_key,
+        tag_key: tag_key.to_owned(),
+        names,
+        tagging: Tagging::default(),
+        reader: None,
+        doubly_tagged: FxHashSet::default(),
+        has_reported_names: false,
+    };
+    let sample = list.records.iter().filter_map(|&record| shape.rows(record).ok()).flatten();
+    shape.tagging = Tagging::from_sample(&sample.take(tagged::SAMPLE_ROWS).collect_vec(), Anchor::Words);
+    Some(Box::new(shape))
+}
+
+impl Tags {
+    fn rows<'a>(&'a self, record: Node<'a>) -> Result<Vec<Row<'a>>, Box<Finding>> {
+        let list = |key: &str| {
+            let found = record.get(key).and_then(|node| Some((node, cells(node)?)));
+            let message = || format!("expected a list of strings under `{key}`, so the record is left out");
+            found.ok_or_else(|| problem::error(problem::BROKEN_RECORD, record.range(), message()))
+        };
+        let ((_, words), (tag_node, mut tags)) = (list(self.word_key)?, list(&self.tag_key)?);
+        if words.len() != tags.len() {
+            return Err(tagged::length_mismatch(words.len(), tags.len(), tag_node.range()).into());
+        }
+        if let Some(names) = &self.names {
+            for tag in &mut tags {
+                let Some(name) = tag.text.parse().ok().and_then(|number| names.get(&number)) else {
+                    let message =
+                        format!("the tag {} has no name, so the record is left out", problem::quoted(&tag.text));
+                    return Err(problem::error(problem::INVALID_TAG, tag.range.clone(), message).into());
+                };
+                tag.text = name.into();
+            }
+        }
+        Ok(words.into_iter().zip(tags).map(|(word, tag)| Row { word, tag }).collect())
+    }
+
+    /// A tag as it stands in the list or string `tags`.
+    fn literal(&self, tags: Node, tag: &str, style: &Style) -> Option<String> {
+        match &self.names {
+            Some(names) => {
+                names.iter().filter(|(_, name)| *name == tag).map(|(number, _)| number).min().map(i64::to_string)
+            }
+            None if tags.kind() == Kind::List => Some(style.string(tag)),
+            None => field(tag, style),
+        }
+    }
+
+    /// The other lists that have an element for each token.
+    fn other_lists<'a>(&self, record: Node<'a>, length: usize) -> impl Iterator<Item = (&'a str, Node<'a>)> {
+        record.members().filter(move |&(key, value)| {
+            key != self.word_key
+                && key != self.tag_key
+                && !super::fields::INTENT_KEYS.contains(&key)
+                && length > 0
+                && value.items().count() == length
+                && !value.items().any(Node::is_container)
+                && (length > 2 || key != "spans")
+        })
+    }
+
+    /// A list that runs beside the tokens, for the new words. Spans in it must come through whole.
+    fn other_list(&self, (key, list): (&str, Node), old: &[Row], words: &[&str], style: &Style) -> Option<String> {
+        let raw = list.items().map(Node::raw).collect_vec();
+        let tags = cells(list).filter(|cells| !is_grammar(key) && cells.iter().all(|cell| tagged::is_tag(&cell.text)));
+        let mut items = vec![""; words.len()];
+        if let Some(tags) = tags {
+            items.fill("\"O\"");
+            for span in self.tagging.spelling.spans(tags.iter().map(|tag| &*tag.text)) {
+                let value = old[span.rows.clone()].iter().map(|row| &*row.word.text).collect_vec();
+                let is_free = |at: &usize| items[*at..*at + value.len()].iter().all(|&item| item == "\"O\"");
+                let at = words.windows(value.len()).positions(|window| window == value).find(is_free)?;
+                items[at..at + value.len()].copy_from_slice(&raw[span.rows]);
+            }
+        } else {
+            let is_numbers = list.items().all(|item| item.kind() == Kind::Number);
+            // A second list of numbered tags cannot be carried over without its names.
+            if is_numbers && !is_grammar(key) && key.contains("tag") && !raw.iter().all(|&tag| tag == "0") {
+                return None;
+            }
+            let by_word: FxHashMap<&str, &str> =
+                old.iter().map(|row| &*row.word.text).zip(raw.iter().copied()).collect();
+            let constant = raw.iter().all_equal_value().ok().filter(|_| !is_grammar(key));
+            let unknown = constant.copied().unwrap_or(if is_numbers { "-1" } else { "\"_\"" });
+            items = words.iter().map(|word| by_word.get(word).copied().unwrap_or(unknown)).collect();
+        }
+        Some(style.list(list, items.into_iter().map(str::to_owned)))
+    }
+}
+
+/// A word as it stands inside a string of words.
+fn field(word: &str, style: &Style) -> Option<String> {
+    let literal = style.string(word);
+    text::fits_a_field(word).then(|| literal[1..literal.len() - 1].to_owned())
+}
+
+fn sequence(model: Node, items: Vec<String>, style: &Style) -> String {
+    if model.kind() == Kind::List { style.list(model, items) } else { format!("\"{}\"", items.join(" ")) }
+}
+
+impl Shape for Tags {
+    fn name(&self) -> &'static str {
+        "Hugging Face tokens and tags"
+    }
+
+    fn resembles(&self, record: Node) -> bool {
+        record.get(self.word_key).is_some() && record.get(&self.tag_key).is_some()
+    }
+
+    fn read(&mut self, record: Node, _: &Style, findings: &mut Vec<Finding>) -> Option<Record> {
+        if self.names.as_ref().is_some_and(TagNames::is_empty) {
+            let message = "the tags are numbers, and cannot be read without their names; \
+                           put a label.json such as {\"O\": 0, \"B-city\": 1} beside this file";
+            let place = record.get(&self.tag_key).unwrap_or(record).range();
+            let is_first = !std::mem::replace(&mut self.has_reported_names, true);
+            findings.extend(is_first.then(|| problem::error(problem::MISSING_TAG_NAMES, place, message)));
+            return None;
+        }
+        let mut reader = self.reader.take().unwrap_or_else(|| TagReader::new(self.tagging));
+        let mut doubly_tagged = Vec::new();
+        let read = self.rows(record).map_err(|finding| findings.push(*finding)).ok().map(|rows| {
+            for (_, list) in self.other_lists(record, rows.len()).filter(|(key, _)| !is_grammar(key)) {
+                let is_inside = |tag: &str| tag != "O" && tagged::is_tag(tag);
+                let both = rows
+                    .iter()
+                    .zip(list.items())
+                    .filter(|(row, tag)| row.tag.text != "O" && tag.string().is_some_and(|tag| is_inside(&tag)));
+                doubly_tagged.extend(both.map(|(row, _)| row.word.text.to_string()));
+            }
+            reader.record(&rows, None, vec![record.range().into()], Split::Train)
+        });
+        self.doubly_tagged.extend(doubly_tagged);
+        self.reader = Some(reader);
+        read
+    }
+
+    fn finish(&mut self, text: &str, style: &Style, reading: &mut Reading) {
+        let Some(reader) = self.reader.take() else { return };
+        self.tagging = reader.finish(reading, |tagging, record| {
+            let tree = parse::value(text, record.range());
+            let check = |record: Node| {
+                let tags = record.get(&self.tag_key)?;
+                Some(tagging.check(&self.rows(record).ok()?, &|tag| self.literal(tags, tag, style)))
+            };
+            tree.and_then(|tree| check(tree.root())).unwrap_or_default()
+        });
+    }
+
+    fn write<'s>(&self, record: Node, copy: &mut Copy<'s>) -> Option<Changes<'s>> {
+        let (style, old) = (copy.style, self.rows(record).ok()?);
+        let (words, tags) = self.tagging.write(copy.new)?;
+        let is_new = |word: &str| old.iter().all(|row| row.word.text != word);
+        if words.iter().zip(&tags).any(|(&word, tag)| tag != "O" && self.doubly_tagged.contains(word) && is_new(word)) {
+            return None;
+        }
+        let (word_node, tag_node) = (record.get(self.word_key)?, record.get(&self.tag_key)?);
+        let write_word =
+            |word: &&str| if word_node.kind() == Kind::List { Some(style.string(word)) } else { field(word, style) };
+        let word_items = words.iter().map(write_word).collect::<Option<_>>()?;
+        let tag_items = tags.iter().map(|tag| self.literal(tag_node, tag, style)).collect::<Option<_>>()?;
+        let mut changes = Changes::new(style);
+        changes.replace(word_node, sequence(word_node, word_items, style));
+        changes.replace(tag_node, sequence(tag_node, tag_items, style));
+        for other in self.other_lists(record, old.len()) {
+            changes.replace(other.1, self.other_list(other, &old, &words, style)?);
+        }
+        Some(changes)
+    }
+
+    fn set_slots<'s>(&self, record: Node, copy: &mut Copy<'s>) -> Option<Changes<'s>> {
+        let tags = record.get(&self.tag_key)?;
+        let literal = |tag: &str| self.literal(tags, tag, copy.style);
+        let mut edits = self.tagging.retag(&self.rows(record).ok()?, copy.source, &copy.new.slots, &literal)?;
+        for edit in &mut edits {
+            edit.place.range = edit.place.range.start - tags.range().start..edit.place.range.end - tags.range().start;
+        }
+        let mut changes = Changes::new(copy.style);
+        changes.replace(tags, crate::format::apply(tags.raw(), &edits, 0));
+        Some(changes)
+    }
+
+    fn slot_at(&self, record: Node, utterance: &Utterance, offset: usize) -> Option<usize> {
+        self.tagging.slot_at(&self.rows(record).ok()?, utterance, offset)
+    }
+}

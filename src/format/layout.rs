@@ -1,0 +1,79 @@
+//! What a family of formats provides: the records it read, and a way to edit them.
+
+use std::ops::Range;
+use std::path::Path;
+
+use super::{Document, Record, SourceFile, problem};
+use crate::finding::{Edit, Finding, Severity};
+use crate::utterance::{LabelDetail, Slot, Utterance};
+
+pub type Companions<'a> = &'a dyn Fn(&Path) -> Option<SourceFile>;
+
+/// The result of a family that recognised a file.
+pub type Recognised = Option<(Reading, Box<dyn Layout>)>;
+
+/// A file's dialect and habits. The methods are those of [`Document`], which has checked their arguments.
+pub trait Layout: Send + Sync {
+    fn name(&self) -> &'static str;
+
+    /// Leaves out what the format cannot hold. `ids_used` counts new ids across the calls of one insertion.
+    fn insert(&self, document: &Document, source: &Record, new: &[&Utterance], ids_used: &mut u64) -> Vec<Edit>;
+
+    fn set_slots(&self, document: &Document, record: &Record, slots: &[Slot]) -> Option<Vec<Edit>>;
+
+    fn set_intent(&self, document: &Document, record: &Record, intent: &str) -> Option<Vec<Edit>>;
+
+    fn remove(&self, document: &Document, record: &Record) -> Option<Vec<Edit>>;
+
+    /// The slot at an offset of file 0 that is outside every slot's place.
+    fn slot_at(&self, _document: &Document, _record: &Record, _offset: usize) -> Option<usize> {
+        None
+    }
+}
+
+#[derive(Default)]
+pub struct Reading {
+    pub records: Vec<Record>,
+    pub problems: Vec<Finding>,
+}
+
+impl Reading {
+    pub fn keep(&mut self, record: Record, findings: Vec<Finding>) {
+        self.records.push(record);
+        self.report(self.records.len() - 1, findings);
+    }
+
+    pub fn report(&mut self, record: usize, findings: Vec<Finding>) {
+        for finding in findings {
+            // Offsets in another unit still give the right spans.
+            if finding.severity <= Severity::Warning && finding.code != problem::OFFSET_UNIT {
+                self.records[record].can_augment = false;
+            }
+            self.problems.push(Finding { record: Some(record), ..finding });
+        }
+    }
+}
+
+/// Whether what was read back is what was meant to be written.
+pub fn same_text_and_spans(a: &Utterance, b: &Utterance) -> bool {
+    fn span(slot: &Slot) -> (&str, &Range<usize>) {
+        (&slot.label, &slot.range)
+    }
+    a.text == b.text && a.slots.iter().map(span).eq(b.slots.iter().map(span))
+}
+
+/// A slot of a format that stores an entity type with an optional role and group.
+pub fn slot_with_role(entity: &str, role: Option<&str>, group: Option<&str>, range: Range<usize>) -> Slot {
+    let [role, group] = [role, group].map(|name| name.filter(|name| !name.is_empty()).map(str::to_owned));
+    let label = role.as_ref().map_or_else(|| entity.to_owned(), |role| format!("{entity}:{role}"));
+    let detail = (role.is_some() || group.is_some())
+        .then(|| Box::new(LabelDetail { entity: role.is_some().then(|| entity.to_owned()), role, group }));
+    Slot { label, range, synonym: None, detail }
+}
+
+/// The entity type, role and group that [`slot_with_role`] would make this slot from.
+pub fn entity_role_group(slot: &Slot) -> (&str, Option<&str>, Option<&str>) {
+    let Some(detail) = &slot.detail else { return (&slot.label, None, None) };
+    let entity = detail.role.as_ref().and_then(|role| slot.label.strip_suffix(role.as_str())?.strip_suffix(':'));
+    (entity.unwrap_or(&slot.label), entity.and(detail.role.as_deref()), detail.group.as_deref())
+}

@@ -1,0 +1,269 @@
+//! Rasa's inline markup: `[Oslo](city)`, `[Oslo]{"entity": "city"}` and `[Oslo][{…}, {…}]`.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+use serde_json::{Map, Value};
+
+use super::layout::{entity_role_group, same_text_and_spans, slot_with_role};
+use super::problem::{self, quoted};
+use super::{edit, spans, text};
+use crate::finding::Finding;
+use crate::utterance::{Slot, Utterance};
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message} (at character {column})")]
+pub struct MarkupError {
+    pub column: usize,
+    pub message: String,
+}
+
+/// One utterance in Rasa markup.
+pub fn parse_markup(text: &str) -> Result<Utterance, MarkupError> {
+    let marked = Marked::parse(text.trim());
+    match marked.findings.into_iter().next() {
+        Some(finding) => {
+            let column = text.trim()[..finding.place.range.start].chars().count() + 1;
+            Err(MarkupError { column, message: finding.message })
+        }
+        None => Ok(marked.utterance),
+    }
+}
+
+/// The utterance for display. Of slots that overlap, the first is shown.
+pub fn to_markup(utterance: &Utterance) -> String {
+    let mut end = 0;
+    let mut shown = utterance.slots.clone();
+    shown.retain(|slot| {
+        let is_free = slot.range.start >= end && utterance.text.get(slot.range.clone()).is_some();
+        end = if is_free { slot.range.end } else { end };
+        is_free
+    });
+    write(&utterance.text, &shown, |slots| format!("({})", slots[0].label)).unwrap_or_default()
+}
+
+/// The utterance as an example in Rasa's YAML, if Rasa would read it back as it is.
+pub(super) fn example(utterance: &Utterance, annotate: impl Fn(&[Slot]) -> String) -> Option<String> {
+    let markup = write(&utterance.text, &utterance.slots, annotate)?;
+    let marked = Marked::parse(&markup);
+    // Rasa decodes `\u` and `\U` wherever they stand in a file that is all ASCII.
+    let is_literal = text::fits_a_line(&markup) && !markup.contains("\\u") && !markup.contains("\\U");
+    let reads_back = marked.findings.is_empty() && same_text_and_spans(&marked.utterance, utterance);
+    (is_literal && reads_back && !markup.is_empty() && markup == markup.trim()).then_some(markup)
+}
+
+/// Writes the markup, with one annotation for the slots that share a range. `None` if others overlap.
+fn write(text: &str, slots: &[Slot], annotate: impl Fn(&[Slot]) -> String) -> Option<String> {
+    let (mut markup, mut end) = (String::new(), 0);
+    for group in slots.chunk_by(|a, b| a.range == b.range) {
+        let range = group[0].range.clone();
+        markup += &format!("{}[{}]{}", text.get(end..range.start)?, &text[range.clone()], annotate(group));
+        end = range.end;
+    }
+    Some(markup + &text[end..])
+}
+
+/// What follows the value of the slots that share a range.
+pub(super) fn annotation(slots: &[Slot], prefers_object: bool) -> String {
+    let object = |slot: &Slot| {
+        let (entity, role, group) = entity_role_group(slot);
+        let fields = [("entity", Some(entity)), ("role", role), ("group", group), ("value", slot.synonym.as_deref())];
+        let mut fields =
+            fields.iter().filter_map(|(key, value)| Some(format!("\"{key}\": {}", Value::from((*value)?))));
+        format!("{{{}}}", fields.join(", "))
+    };
+    match slots {
+        [slot] => match entity_role_group(slot) {
+            (entity, None, None) if !prefers_object && slot.synonym.is_none() && !entity.contains([':', ')']) => {
+                format!("({entity})")
+            }
+            _ => object(slot),
+        },
+        _ => format!("[{}]", slots.iter().map(object).join(", ")),
+    }
+}
+
+/// Parsed markup. Its ranges are in the markup, except for those of the utterance.
+#[derive(Default)]
+pub(super) struct Marked {
+    pub utterance: Utterance,
+    /// For each slot, its opening bracket and its annotation.
+    pub marks: Vec<(usize, Range<usize>)>,
+    pub findings: Vec<Finding>,
+}
+
+impl Marked {
+    /// Reads what Rasa reads: a value runs from a `[` to the first `]`, and its annotation follows at once.
+    pub fn parse(markup: &str) -> Self {
+        let mut marked = Self::default();
+        let mut finder = Finder::new(markup);
+        let (mut copied, mut at) = (0, 0);
+        loop {
+            let close = finder.find(b']', at);
+            let open = finder.find(b'[', at).filter(|&open| close.is_none_or(|close| open < close));
+            let Some(close) = close else {
+                marked.findings.extend(open.map(|open| broken(open..markup.len(), "this `[` is never closed")));
+                break;
+            };
+            at = close + 1;
+            let Some(open) = open.filter(|open| open + 1 < close) else {
+                if markup[at..].starts_with(['(', '{']) {
+                    marked.findings.push(broken(close..at + 1, "this label has no value in brackets before it"));
+                }
+                continue;
+            };
+            match finder.annotation_end(at) {
+                Some(end) => {
+                    marked.utterance.text += &markup[copied..open];
+                    marked.add(markup, open, at..end);
+                    (copied, at) = (end, end);
+                }
+                None => marked.findings.extend(unlabelled(markup, open..at, &mut finder)),
+            }
+        }
+        marked.utterance.text += &markup[copied..];
+        marked
+    }
+
+    fn add(&mut self, markup: &str, open: usize, annotation: Range<usize>) {
+        let value = &markup[open + 1..annotation.start - 1];
+        let start = self.utterance.text.len();
+        self.utterance.text += value;
+        if value.contains('[') {
+            self.findings.push(broken(open..annotation.end, format!("the value {} holds a second `[`", quoted(value))));
+        }
+        match slots_of(&markup[annotation.clone()], start..start + value.len()) {
+            Some(slots) => {
+                for mut slot in slots {
+                    slot.synonym.take_if(|synonym| synonym == value);
+                    self.utterance.slots.push(slot);
+                    self.marks.push((open, annotation.clone()));
+                }
+            }
+            None => {
+                let message = r#"this is no label; expected JSON such as {"entity": "city"}"#;
+                self.findings.push(problem::error(problem::BROKEN_MARKUP, annotation, message));
+            }
+        }
+    }
+
+    /// The bytes of the markup that a slot takes up.
+    pub fn place(&self, slot: usize) -> Range<usize> {
+        self.marks[slot].0..self.marks[slot].1.end
+    }
+
+    /// The spans that a tokenizer could not learn, with fixes.
+    pub fn flaws(&self, markup: &str) -> Vec<Finding> {
+        let text = &self.utterance.text;
+        let slots = self.utterance.slots.iter().enumerate().dedup_by(|a, b| a.1.range == b.1.range);
+        let finding_for = |(index, slot): (usize, &Slot)| {
+            let (flaw, place) = (spans::Flaw::of(text, &slot.range)?, self.place(index));
+            let mut finding = flaw.finding(text, slot, place.clone());
+            match flaw {
+                spans::Flaw::Blank => {}
+                spans::Flaw::Whitespace { trimmed } => {
+                    let [before, value, after] =
+                        [slot.range.start..trimmed.start, trimmed.clone(), trimmed.end..slot.range.end]
+                            .map(|at| &text[at]);
+                    let moved = format!("{before}[{value}]{}{after}", &markup[self.marks[index].1.clone()]);
+                    finding.fixes.push(problem::repair("Trim the span", vec![edit::replace(place, moved)]));
+                }
+                spans::Flaw::InsideWord { .. } => {
+                    let edges = [(slot.range.start, place.start), (slot.range.end, place.end)];
+                    let cuts = edges.into_iter().filter(|(edge, _)| spans::cuts_word(text, *edge));
+                    let edits = cuts.map(|(_, at)| edit::insert(at, " ")).collect_vec();
+                    finding.fixes.extend((!edits.is_empty()).then(|| problem::suggestion("Insert a space", edits)));
+                }
+            }
+            Some(finding)
+        };
+        slots.filter_map(finding_for).collect()
+    }
+}
+
+fn broken(range: Range<usize>, message: impl Into<String>) -> Finding {
+    problem::warning(problem::BROKEN_MARKUP, range, message)
+}
+
+/// Brackets with no annotation are text, unless one was evidently meant.
+fn unlabelled(markup: &str, brackets: Range<usize>, finder: &mut Finder) -> Option<Finding> {
+    let rest = markup[brackets.end..].trim_start();
+    let start = markup.len() - rest.len();
+    if !rest.starts_with(['(', '{']) && !rest.starts_with("[{") {
+        return None;
+    }
+    let Some(end) = finder.annotation_end(start) else {
+        return Some(broken(
+            brackets.start..start + 1,
+            "this label is not complete, so Rasa reads the brackets as text",
+        ));
+    };
+    let mut finding = broken(brackets.start..end, "a space detaches the label, so Rasa reads the brackets as text");
+    // One far-off bracket can close any number of these, and each fix would copy all the text up to it.
+    if end - start <= 500 {
+        let label = match rest.starts_with('(') {
+            true => format!("({})", markup[start + 1..end - 1].trim()),
+            false => markup[start..end].to_owned(),
+        };
+        let title = format!("Change to {}", quoted(&format!("{}{label}", &markup[brackets.clone()])));
+        finding.fixes.push(problem::suggestion(title, vec![edit::replace(brackets.end..end, label)]));
+    }
+    Some(finding)
+}
+
+fn slots_of(annotation: &str, range: Range<usize>) -> Option<Vec<Slot>> {
+    let objects: Vec<Map<String, Value>> = match annotation.as_bytes()[0] {
+        b'(' => {
+            let inside = &annotation[1..annotation.len() - 1];
+            let (label, synonym) = inside.split_once(':').map_or((inside, None), |(label, rest)| (label, Some(rest)));
+            return Some(vec![Slot { synonym: synonym.map(str::to_owned), ..Slot::new(label, range) }]);
+        }
+        b'{' => vec![serde_json::from_str(annotation).ok()?],
+        _ => serde_json::from_str(annotation).ok()?,
+    };
+    let slot_of = |object: &Map<String, Value>| {
+        let field = |key| match object.get(key)? {
+            Value::Null => None,
+            Value::String(text) => Some(text.clone()),
+            other => Some(other.to_string()),
+        };
+        let slot =
+            slot_with_role(&field("entity")?, field("role").as_deref(), field("group").as_deref(), range.clone());
+        Some(Slot { synonym: field("value"), ..slot })
+    };
+    objects.iter().map(slot_of).collect::<Option<Vec<_>>>().filter(|slots| !slots.is_empty())
+}
+
+/// Remembers its last search for each byte, which keeps a line full of unclosed brackets linear.
+struct Finder<'a> {
+    bytes: &'a [u8],
+    searched: [Option<Range<usize>>; 5],
+}
+
+impl<'a> Finder<'a> {
+    fn new(text: &'a str) -> Self {
+        Self { bytes: text.as_bytes(), searched: Default::default() }
+    }
+
+    fn find(&mut self, byte: u8, from: usize) -> Option<usize> {
+        let searched = &mut self.searched[b"[]):}".iter().position(|&sought| sought == byte)?];
+        if !searched.as_ref().is_some_and(|range| text::touches(range, from)) {
+            *searched = Some(from..memchr::memchr(byte, &self.bytes[from..]).map_or(self.bytes.len(), |at| from + at));
+        }
+        searched.as_ref().map(|range| range.end).filter(|&at| at < self.bytes.len())
+    }
+
+    fn annotation_end(&mut self, start: usize) -> Option<usize> {
+        let close = match self.bytes.get(start)? {
+            b'(' => {
+                let close = self.find(b')', start)?;
+                let colon = self.find(b':', start).filter(|&colon| colon < close);
+                Some(close).filter(|_| colon.unwrap_or(close) > start + 1 && colon != Some(close - 1))
+            }
+            b'{' => self.find(b'}', start).filter(|&close| close > start + 1),
+            b'[' => self.find(b']', start),
+            _ => None,
+        };
+        Some(close? + 1)
+    }
+}

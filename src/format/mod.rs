@@ -1,0 +1,28 @@
+//! Reads training data with its byte ranges, and edits it without touching anything else.
+//!
+//! A family of formats (`columns`, `lines`, `json`, `rasa_yaml`) recognises a file, reads its records, and gives the
+//! [`Document`] a `Layout` that writes like the file. `export` writes whole files for `convert`.
+
+mod columns;
+mod document;
+mod edit;
+mod error;
+pub mod export;
+mod json;
+mod layout;
+mod markup;
+pub mod problem;
+mod source;
+mod spans;
+mod split;
+mod tagged;
+mod text;
+
+pub use self::document::{Document, Record};
+pub use self::edit::apply;
+pub use self::error::{MAX_FILE_BYTES, MAX_LINE_BYTES, MAX_NESTING, ReadError};
+pub use self::export::to_json;
+pub use self::markup::{MarkupError, parse_markup, to_markup};
+pub use self::source::SourceFile;
+pub use self::split::Split;
+pub use self::tagged::Scheme;
