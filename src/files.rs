@@ -118,7 +118,7 @@ fn edited(file: &SourceFile, edits: &[Edit], index: usize) -> Result<String> {
 
 /// Fails for a file that could not be written again without losing bytes.
 pub fn refuse_undecodable(file: &SourceFile) -> Result<()> {
-    let Some(place) = file.undecodable().into_iter().next() else { return Ok(()) };
+    let Some(place) = file.undecodable().first() else { return Ok(()) };
     let (path, line, encoding) = (file.path.display(), file.line_number(place.start), file.encoding_name());
     bail!("{path}: line {line} has bytes that are not valid {encoding}, which writing would lose; repair them first")
 }

@@ -5,8 +5,8 @@ use std::fmt;
 use std::ops::Range;
 use std::path::Path;
 
-use super::layout::{Layout, Reading};
-use super::{MAX_FILE_BYTES, ReadError, SourceFile, Split, columns, json, problem, text};
+use super::layout::{Companions, Layout, Reading, Recognised};
+use super::{MAX_FILE_BYTES, ReadError, SourceFile, Split, columns, json, lines, problem, rasa_yaml, text};
 use crate::finding::{Edit, Finding, Place};
 use crate::utterance::{Slot, Utterance};
 
@@ -46,8 +46,8 @@ impl Document {
         if file.text.len() > MAX_FILE_BYTES {
             return Err(ReadError::TooLarge);
         }
-        let files = vec![file];
-        let (mut reading, layout) = recognise(&files, companion)?;
+        let mut files = vec![file];
+        let (mut reading, layout) = recognise(&mut files, companion)?;
         report_undecodable_bytes(&files, &mut reading);
         let Reading { mut records, mut problems } = reading;
         for record in &mut records {
@@ -151,18 +151,26 @@ impl fmt::Debug for Document {
     }
 }
 
-fn recognise(
-    files: &[SourceFile],
-    companion: &dyn Fn(&Path) -> Option<SourceFile>,
-) -> Result<(Reading, Box<dyn Layout>), ReadError> {
-    // A first token of `[` or `{` makes other formats look like broken JSON.
-    let unrecognised = match json::read(&files[0], companion) {
-        Ok(Some(found)) => return Ok(found),
-        Ok(None) => ReadError::Unrecognised,
-        Err(error) if error.is_unrecognised() => error,
-        Err(error) => return Err(error),
-    };
-    columns::read(&files[0])?.ok_or(unrecognised)
+/// Adds the companions that are edited with the file to `files`.
+fn recognise(files: &mut Vec<SourceFile>, companion: Companions) -> Result<(Reading, Box<dyn Layout>), ReadError> {
+    let families: [&dyn Fn(&mut Vec<SourceFile>) -> Result<Recognised, ReadError>; 5] = [
+        &|files| lines::read_parallel(files, companion),
+        &|files| json::read(&files[0], companion),
+        &|files| rasa_yaml::read(&files[0]),
+        &|files| lines::read(files),
+        &|files| columns::read(&files[0]),
+    ];
+    let mut best_reason = ReadError::Unrecognised;
+    for read in families {
+        match read(files) {
+            Ok(Some(found)) => return Ok(found),
+            Ok(None) => {}
+            // A first token of `[` makes columns look like broken JSON, so the other families still get their turn.
+            Err(reason) if reason.is_unrecognised() => best_reason = reason,
+            Err(error) => return Err(error),
+        }
+    }
+    Err(best_reason)
 }
 
 fn can_follow(source: &Record, new: &Utterance) -> bool {
@@ -177,7 +185,7 @@ fn can_follow(source: &Record, new: &Utterance) -> bool {
 fn report_undecodable_bytes(files: &[SourceFile], reading: &mut Reading) {
     for (index, file) in files.iter().enumerate() {
         let mut reported_until = 0;
-        for range in file.undecodable() {
+        for range in file.undecodable().iter().cloned() {
             let next = reading.records.partition_point(|record| record.extent[index].range.start <= range.start);
             let record = next.checked_sub(1).filter(|&at| range.start < reading.records[at].extent[index].range.end);
             if let Some(record) = record {

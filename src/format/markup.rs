@@ -152,6 +152,21 @@ impl Marked {
         self.marks[slot].0..self.marks[slot].1.end
     }
 
+    /// An annotation for `slots`: this markup's own for the same label and synonym, or else one in its manner.
+    pub fn annotation_like(&self, markup: &str, slots: &[Slot]) -> String {
+        let annotations = self.marks.iter().map(|(_, annotation)| &markup[annotation.clone()]);
+        let mut models = self.utterance.slots.iter().zip(annotations).filter(|(_, model)| !model.starts_with('['));
+        let [slot] = slots else { return annotation(slots, true) };
+        let model = models.clone().find(|(old, _)| old.label == slot.label && old.detail == slot.detail);
+        match model {
+            // A `value` that repeats the old text is no synonym, but would be one beside another text.
+            Some((old, model)) if old.synonym == slot.synonym && (old.synonym.is_some() || !has_value(model)) => {
+                model.to_owned()
+            }
+            _ => annotation(slots, model.or(models.next()).is_some_and(|(_, model)| model.starts_with('{'))),
+        }
+    }
+
     /// The spans that a tokenizer could not learn, with fixes.
     pub fn flaws(&self, markup: &str) -> Vec<Finding> {
         let text = &self.utterance.text;
@@ -179,6 +194,10 @@ impl Marked {
         };
         slots.filter_map(finding_for).collect()
     }
+}
+
+fn has_value(annotation: &str) -> bool {
+    slots_of(annotation, 0..0).is_some_and(|slots| slots[0].synonym.is_some())
 }
 
 fn broken(range: Range<usize>, message: impl Into<String>) -> Finding {

@@ -71,7 +71,11 @@ impl<'a> Model<'a> {
     fn comment(&self, line: &Range<usize>, new: &Utterance) -> Option<String> {
         match comment_field(self.text, line)? {
             ("intent", _) => Some(self.text[line.clone()].to_owned()),
-            ("text", value) => Some(format!("{}{}", &self.text[line.start..value.start], new.text)),
+            ("text", value) => {
+                let is_tokenised = self.text[value.clone()].split(' ').count() == self.block.rows.len();
+                let sentence = if is_tokenised { new.text.clone() } else { close_up_punctuation(&new.text) };
+                Some(format!("{}{sentence}", &self.text[line.start..value.start]))
+            }
             _ => None,
         }
     }
@@ -88,4 +92,14 @@ impl<'a> Model<'a> {
             .or_else(|| same_word().map(|row| cell(row, column)))
             .unwrap_or("_")
     }
+}
+
+fn close_up_punctuation(tokens: &str) -> String {
+    let mut sentence = String::new();
+    for token in tokens.split(' ') {
+        let leans_left =
+            matches!(token, "." | "," | "?" | "!" | ";" | ":" | "n't" | "'s" | "'m" | "'d" | "'re" | "'ve" | "'ll");
+        sentence.extend([if leans_left || sentence.is_empty() { "" } else { " " }, token]);
+    }
+    sentence
 }
