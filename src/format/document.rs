@@ -153,7 +153,8 @@ impl fmt::Debug for Document {
 
 /// Adds the companions that are edited with the file to `files`.
 fn recognise(files: &mut Vec<SourceFile>, companion: Companions) -> Result<(Reading, Box<dyn Layout>), ReadError> {
-    let families: [&dyn Fn(&mut Vec<SourceFile>) -> Result<Recognised, ReadError>; 5] = [
+    type Family<'a> = &'a dyn Fn(&mut Vec<SourceFile>) -> Result<Recognised, ReadError>;
+    let families: [Family; 5] = [
         &|files| lines::read_parallel(files, companion),
         &|files| json::read(&files[0], companion),
         &|files| rasa_yaml::read(&files[0]),

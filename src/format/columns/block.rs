@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::dialect::{Column, Dialect};
-use super::line::{comment_field, is_document_marker, split};
+use super::line::{comment_field, is_document_marker, split, starts_with_a_cell};
 use crate::finding::Finding;
 use crate::format::problem::{self, counted, quoted};
 use crate::format::tagged::{Cell, Row, is_tag};
@@ -67,7 +67,8 @@ impl<'a> Block<'a> {
         }
         let content = &text[text::trim(text, line.clone())];
         let is_comment = content.starts_with("# ") || (content.starts_with('#') && self.rows.is_empty());
-        if is_comment && !(cells.len() == width && holds_tag(cells.get(dialect.tag))) {
+        let is_tagged = || dialect.has_bare_labels || starts_with_a_cell(content) || holds_tag(cells.get(dialect.tag));
+        if is_comment && !(cells.len() == width && is_tagged()) {
             return;
         }
         if cells.len() != width {

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::line::{comment_field, is_document_marker, split};
-use crate::format::tagged::{is_labelled_tag, is_tag};
+use super::line::{comment_field, is_document_marker, split, starts_with_a_cell};
+use crate::format::tagged::{Spelling, is_labelled_tag, is_tag};
 use crate::format::text;
 
 const SAMPLE_LINES: usize = 3000;
@@ -36,6 +36,8 @@ pub struct Dialect {
     pub tag: usize,
     /// Whether the intent stands alone on a record's last line.
     pub intent_last: bool,
+    /// Whether the tags are labels with no prefix, so that any word could be one.
+    pub has_bare_labels: bool,
 }
 
 /// The rows between two blank lines.
@@ -57,22 +59,33 @@ impl Dialect {
         let mut blocks = sample_blocks(text, &lines, by_tabs);
         let ends_alone = |block: &Block| block.rows.len() > 1 && block.rows.last().is_some_and(|row| row.len() == 1);
         let intent_last = blocks.iter().all(|block| block.intent.is_none())
-            && blocks.iter().filter(|block| ends_alone(block)).count() * 2 > blocks.len();
+            && blocks.iter().filter(|block| ends_alone(block)).count() * 2
+                > blocks.iter().filter(|block| block.rows.len() > 1).count();
         for block in blocks.iter_mut().filter(|block| intent_last && ends_alone(block)) {
             block.intent = block.rows.pop().map(|row| row[0]);
         }
 
-        let widths = blocks.iter().flat_map(|block| &block.rows).map(Vec::len).collect_vec();
-        let (_, width) = widths.iter().filter(|&&width| width > 1).counts().into_iter().map(|(w, n)| (n, *w)).max()?;
+        let rows = blocks.iter().map(|block| block.rows.len()).sum();
+        let (as_split, mut width) = usual_width(&blocks, Vec::len)?;
+        // Runs of tabs that line the columns up leave empty cells, which are no columns.
+        let filled_cells = |row: &Vec<&str>| row.iter().filter(|cell| !cell.is_empty()).count();
+        if let Some((_, filled)) = usual_width(&blocks, filled_cells).filter(|&(count, _)| count >= as_split) {
+            blocks.iter_mut().flat_map(|block| &mut block.rows).for_each(|row| row.retain(|cell| !cell.is_empty()));
+            width = filled;
+        }
         blocks.iter_mut().for_each(|block| block.rows.retain(|row| row.len() == width));
         blocks.retain(|block| !block.rows.is_empty());
 
-        let tag = tag_column(&blocks, width, widths.len())?;
+        let tag = tag_column(&blocks, width, rows)?;
         let mut columns = (0..width).map(|column| meaning(&blocks, column, tag, width)).collect_vec();
         let others = || (0..width).filter(|&column| columns[column] == Column::Other);
-        let word = others().find(|&column| !is_constant_in_records(&blocks, column)).or(others().next())?;
+        let has_words = |&column: &usize| {
+            !nearly_all(cells(&blocks, column), is_number) && !is_constant_in_records(&blocks, column)
+        };
+        let word = others().find(has_words).or(others().next())?;
         columns[word] = Column::Word;
-        Some(Self { by_tabs, columns, word, tag, intent_last })
+        let has_bare_labels = Spelling::of_most(cells(&blocks, tag)) == Spelling::Unprefixed;
+        Some(Self { by_tabs, columns, word, tag, intent_last, has_bare_labels })
     }
 }
 
@@ -91,7 +104,7 @@ fn sample_blocks<'a>(text: &'a str, lines: &[Range<usize>], by_tabs: bool) -> Ve
         } else if !is_document_marker(content) {
             split(text, line.clone(), by_tabs, &mut cells);
             let row = cells.iter().map(|cell| &text[cell.clone()]).collect_vec();
-            if !content.starts_with('#') || row.last().is_some_and(|last| is_tag(last)) {
+            if !content.starts_with('#') || starts_with_a_cell(content) || row.last().is_some_and(|last| is_tag(last)) {
                 block.rows.push(row);
             }
         }
@@ -99,6 +112,12 @@ fn sample_blocks<'a>(text: &'a str, lines: &[Range<usize>], by_tabs: bool) -> Ve
     blocks.push(block);
     blocks.retain(|block| !block.rows.is_empty());
     blocks
+}
+
+/// How many rows have the most common number of cells, and that number.
+fn usual_width<'a>(blocks: &[Block<'a>], width: impl Fn(&Vec<&'a str>) -> usize) -> Option<(usize, usize)> {
+    let widths = blocks.iter().flat_map(|block| &block.rows).map(width).filter(|&width| width > 1);
+    widths.counts().into_iter().map(|(width, count)| (count, width)).max()
 }
 
 fn cells<'a>(blocks: &'a [Block<'a>], column: usize) -> impl Iterator<Item = &'a str> + Clone {
@@ -124,7 +143,7 @@ fn tag_column(blocks: &[Block], width: usize, rows: usize) -> Option<usize> {
         // Bare prefixes or bare labels could be a table's grades or blood groups, so more has to fit.
         let are_bare_prefixes = count(|cell| matches!(cell, "O" | "B" | "I")) == rows && outside > 0;
         match has_records {
-            true => outside * 2 > rows || (outside > 0 && tags * 10 >= rows * 9),
+            true => outside * 3 > rows || (outside > 0 && tags * 10 >= rows * 9),
             false => width == 2 && are_bare_prefixes && rows > 1,
         }
     };
@@ -138,13 +157,16 @@ fn tag_column(blocks: &[Block], width: usize, rows: usize) -> Option<usize> {
 
 fn meaning(blocks: &[Block], column: usize, tag: usize, width: usize) -> Column {
     let rows = || blocks.iter().flat_map(|block| block.rows.iter().enumerate().map(move |row| (block.intent, row)));
-    let counts_from = |&first: &usize| nearly_all(rows(), |(_, (at, row))| row[column].parse() == Ok(first + at));
+    let counts_from = |first: usize| rows().filter(|(_, (at, row))| row[column].parse() == Ok(first + at)).count();
     if column == tag {
         Column::Tag
     } else if width == 2 {
         Column::Other
-    } else if let Some(first) = [1, 0].into_iter().find(counts_from) {
-        Column::Index { first }
+    } else if nearly_all(cells(blocks, column), is_number)
+        && counts_from(0) + counts_from(1) > 0
+        && !is_constant_in_records(blocks, column)
+    {
+        Column::Index { first: usize::from(counts_from(1) >= counts_from(0)) }
     } else if column > 0 && nearly_all(rows(), |(intent, (_, row))| intent == Some(row[column])) {
         Column::Intent
     } else if column > 0 && nearly_all(cells(blocks, column), is_tag) {
@@ -152,6 +174,10 @@ fn meaning(blocks: &[Block], column: usize, tag: usize, width: usize) -> Column 
     } else {
         Column::Other
     }
+}
+
+fn is_number(cell: &str) -> bool {
+    cell.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// A column such as a sentence number or a file name.

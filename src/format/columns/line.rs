@@ -41,3 +41,8 @@ pub fn is_document_marker(line: &str) -> bool {
 pub fn reads_as_a_row(line: &str) -> bool {
     !is_document_marker(line) && comment_field(line, &(0..line.len())).is_none()
 }
+
+/// Whether a tab follows the line's first word, which makes it a row even if it starts with `#`.
+pub fn starts_with_a_cell(line: &str) -> bool {
+    line.bytes().find(|&byte| text::is_gap(byte)) == Some(b'\t')
+}

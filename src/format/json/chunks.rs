@@ -225,6 +225,7 @@ impl Shape for Chunks {
 
     fn intent_of_list(&self, list: &List) -> Option<String> {
         match list.path[..] {
+            ["userSays"] => list.root.get("name")?.string().map(Into::into),
             ["intents", intent, "utterances"] | [intent] if self.file_intent.is_none() => {
                 serde_json::from_str(&format!("\"{intent}\"")).ok()
             }

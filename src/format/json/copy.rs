@@ -85,7 +85,7 @@ impl<'a> Copy<'a> {
         }
         match value.kind() {
             _ if is_history(key) => Fate::Drop,
-            _ if fields::INTENT_KEYS.contains(&key) => Fate::Keep,
+            _ if fields::INTENT_KEYS.contains(&key) || key == "cats" => Fate::Keep,
             Kind::String => self.fate_of_string(&value.string().unwrap_or_default()),
             Kind::Object if matches!(key, "meta" | "metadata") => Fate::Enter,
             Kind::Object | Kind::List if EMPTIED_KEYS.contains(&key) || self.describes_the_text(value) => {

@@ -12,9 +12,17 @@ const SPLIT_KEYS: [&str; 5] = ["partition", "split", "dataset", "set", "subset"]
 /// Joins the intents of an utterance that has several, as the column formats do.
 pub const INTENT_JOINER: &str = "#";
 
-pub fn intent_node(record: Node) -> Option<Node> {
+/// The field that is called an intent.
+pub fn named_intent(record: Node) -> Option<Node> {
     let (_, node) = record.members().find(|(key, _)| key.starts_with("intent") && INTENT_KEYS.contains(key))?;
     if node.kind() == Kind::Object { node.get("name") } else { Some(node) }
+}
+
+/// In a record that is known to have spans, a class of the whole text is its intent too. doccano calls it `cats`.
+pub fn intent_node(record: Node) -> Option<Node> {
+    let is_class =
+        |key, value: Node| (key == "cats" && value.kind() == Kind::List) || (key == "label" && !value.is_container());
+    named_intent(record).or_else(|| record.members().find(|&(key, value)| is_class(key, value)).map(|(_, value)| value))
 }
 
 /// A name, or a list of names.

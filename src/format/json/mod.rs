@@ -25,7 +25,7 @@ use self::ids::Ids;
 use self::parse::{Damage, Parsed};
 use self::shape::{List, Shape};
 use self::style::Style;
-use self::tree::{Kind, Node, Tree};
+use self::tree::{Kind, Node};
 use super::layout::{Companions, Layout, Reading, Recognised};
 use super::{Document, ReadError, Record, SourceFile, Split, edit, problem, text};
 use crate::finding::{Edit, Finding};
@@ -56,10 +56,11 @@ pub fn read(file: &SourceFile, companion: Companions) -> Result<Recognised, Read
     {
         return Ok(None);
     }
-    let Parsed { tree, damage } = parse::file(file)?;
-    let Some((mut shape, lists)) = find_records(&tree, file, companion) else {
-        return damage.into_iter().next().map_or(Ok(None), |Damage { offset, cause }| {
-            Err(ReadError::BrokenJson { line: file.line_number(offset), cause })
+    let parsed = parse::file(file)?;
+    let Parsed { tree, damage } = &parsed;
+    let Some((mut shape, lists)) = find_records(&parsed, file, companion) else {
+        return damage.first().map_or(Ok(None), |Damage { offset, cause }| {
+            Err(ReadError::BrokenJson { line: file.line_number(*offset), cause: cause.clone() })
         });
     };
 
@@ -70,7 +71,7 @@ pub fn read(file: &SourceFile, companion: Companions) -> Result<Recognised, Read
     for list in &lists {
         let intent = shape.intent_of_list(list);
         let key_split = list.path.last().filter(|_| intent.is_none()).and_then(|key| Split::named_in(key));
-        for &node in list.records.iter().filter(|node| !is_damaged(node.range(), &damage)) {
+        for &node in list.records.iter().filter(|node| !is_damaged(node.range(), damage)) {
             let mut findings = Vec::new();
             let Some(mut record) = shape.read(node, &style, &mut findings) else {
                 reading.problems.append(&mut findings);
@@ -99,7 +100,7 @@ pub fn read(file: &SourceFile, companion: Companions) -> Result<Recognised, Read
 
 /// The records are the values at the top level, or else the elements of a document's outermost lists.
 fn find_records<'a>(
-    tree: &'a Tree,
+    Parsed { tree, damage }: &'a Parsed,
     file: &SourceFile,
     companion: Companions,
 ) -> Option<(Box<dyn Shape>, Vec<List<'a>>)> {
@@ -110,15 +111,20 @@ fn find_records<'a>(
             .or_else(|| offsets::detect(list))
     };
     let root = tree.roots().next()?;
-    let top_level = List { path: Vec::new(), records: tree.roots().filter(|root| !root.is_null()).collect(), root };
-    if let Some(shape) = Some(&top_level).filter(|list| !list.records.is_empty()).and_then(detect) {
-        return Some((shape, vec![top_level]));
-    }
-    let mut lists = Vec::new();
-    outermost_lists(root, &mut Vec::new(), root, &mut lists);
-    let shape = lists.iter().filter(|_| top_level.records.len() == 1).find_map(detect)?;
-    lists.retain(|list| list.mostly(|record| shape.resembles(record)));
-    Some((shape, lists)).filter(|(_, lists)| !lists.is_empty())
+    let roots = tree.roots().filter(|root| !root.is_null()).collect_vec();
+    let at_top_level = || {
+        let list = Some(List { path: Vec::new(), records: roots.clone(), root }).filter(|_| !roots.is_empty())?;
+        Some((detect(&list)?, vec![list]))
+    };
+    let in_lists = || {
+        let mut lists = Vec::new();
+        outermost_lists(root, &mut Vec::new(), root, &mut lists);
+        let shape = lists.iter().filter(|_| roots.len() == 1).find_map(detect)?;
+        lists.retain(|list| list.mostly(|record| shape.resembles(record)));
+        Some((shape, lists)).filter(|(_, lists)| !lists.is_empty())
+    };
+    // A list whose first record lost its bracket looks like one record.
+    if damage.is_empty() { at_top_level().or_else(in_lists) } else { in_lists().or_else(at_top_level) }
 }
 
 fn outermost_lists<'a>(node: Node<'a>, path: &mut Vec<&'a str>, root: Node<'a>, lists: &mut Vec<List<'a>>) {

@@ -124,6 +124,10 @@ impl<'a> Parser<'a> {
         let (mut needs_comma, mut comma) = (false, None);
         while self.too_deep_at.is_none() {
             at = skip_space(text, at);
+            if let Some(next) = recover::after_stray_closer(text, kind, at) {
+                self.report(at, "this bracket closes a record that has no opening one");
+                (at, needs_comma, previous_child) = (next, false, None);
+            }
             match text.as_bytes().get(at) {
                 None => {
                     if self.damage.is_empty() {
@@ -175,6 +179,11 @@ impl<'a> Parser<'a> {
         let end = self.value(start..self.text.len())?;
         match self.text.as_bytes().get(skip_space(self.text, end)) {
             Some(b':') => Err(Damage { offset: start, cause: "a key outside an object".into() }),
+            Some(b',' | b']') => Ok(end),
+            // An unclosed bracket can take in the records after it, and be closed by the end of their list.
+            _ if recover::holds_a_sibling(self.text, start..end) => {
+                Err(Damage { offset: start, cause: "a bracket in this record is not closed".into() })
+            }
             _ => Ok(end),
         }
     }

@@ -5,11 +5,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::changes::Changes;
 use super::copy::Copy;
-use super::parse;
 use super::shape::{List, Shape};
 use super::style::Style;
 use super::tag_names::{self, TagNames};
 use super::tree::{Kind, Node, StringMap};
+use super::{fields, parse};
 use crate::finding::Finding;
 use crate::format::layout::{Companions, Reading};
 use crate::format::tagged::{self, Anchor, Cell, Row, TagReader, Tagging};
@@ -97,7 +97,7 @@ impl Tags {
         let list = |key: &str| {
             let found = record.get(key).and_then(|node| Some((node, cells(node)?)));
             let message = || format!("expected a list of strings under `{key}`, so the record is left out");
-            found.ok_or_else(|| problem::error(problem::BROKEN_RECORD, record.range(), message()))
+            found.ok_or_else(|| Box::new(problem::error(problem::BROKEN_RECORD, record.range(), message())))
         };
         let ((_, words), (tag_node, mut tags)) = (list(self.word_key)?, list(&self.tag_key)?);
         if words.len() != tags.len() {
@@ -132,7 +132,7 @@ impl Tags {
         record.members().filter(move |&(key, value)| {
             key != self.word_key
                 && key != self.tag_key
-                && !super::fields::INTENT_KEYS.contains(&key)
+                && !fields::INTENT_KEYS.contains(&key)
                 && length > 0
                 && value.items().count() == length
                 && !value.items().any(Node::is_container)
@@ -262,5 +262,9 @@ impl Shape for Tags {
 
     fn slot_at(&self, record: Node, utterance: &Utterance, offset: usize) -> Option<usize> {
         self.tagging.slot_at(&self.rows(record).ok()?, utterance, offset)
+    }
+
+    fn intent_node<'a>(&self, record: Node<'a>) -> Option<Node<'a>> {
+        if self.tag_key == "label" { fields::named_intent(record) } else { fields::intent_node(record) }
     }
 }

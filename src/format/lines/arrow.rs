@@ -35,7 +35,7 @@ impl Dialect for Arrow {
             }
             None => {
                 let message = format!("{} has no `:` and tag, so its utterance is left out", quoted(item));
-                Err(problem::error(problem::LENGTH_MISMATCH, range.clone(), message))
+                Err(Box::new(problem::error(problem::LENGTH_MISMATCH, range.clone(), message)))
             }
         };
         let rows = cells.iter().take_while(|cell| cell.text != ARROW).map(row).collect::<Result<Vec<_>, _>>()?;

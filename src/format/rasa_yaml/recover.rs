@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::tree::{self, Fault, Node};
 use crate::finding::Finding;
-use crate::format::{problem, text};
+use crate::format::{problem, spans, text};
 
 /// After this many broken lines, the rest of an item is given up.
 const MOST_REPAIRS: usize = 4;
@@ -54,7 +54,7 @@ fn item(mut text: String, base: usize, problems: &mut Vec<Finding>) -> Vec<Node>
         let at_fault = start..if repair < MOST_REPAIRS { text::line_end(&text, start) } else { text.len() };
         let before = text[..start].trim_end().len();
         // The parser often notices a mistake one line late. Line breaks keep the offsets, and are allowed anywhere.
-        let attempts = [text::line_start(&text, before)..before, at_fault].map(|line| {
+        let attempts = [entry_around(&text, start), text::line_start(&text, before)..before, at_fault].map(|line| {
             let blanked = [&text[..line.start], &"\n".repeat(line.len()), &text[line.end..]].concat();
             (tree::parse(&blanked, base), blanked, line)
         });
@@ -63,10 +63,23 @@ fn item(mut text: String, base: usize, problems: &mut Vec<Finding>) -> Vec<Node>
             Err(Fault::Syntax { offset, .. } | Fault::TooDeep { offset }) => *offset,
         };
         let Some((next, blanked, line)) = attempts.into_iter().max_by_key(progress) else { break };
-        problems.push(broken(text::shifted(&line, base), cause));
+        problems.push(broken(text::shifted(&spans::trimmed(&text, &line), base), cause));
         (result, text) = (next, blanked);
     }
     result.into_iter().flatten().flat_map(Node::into_items).collect()
+}
+
+/// The lines of the example that the line at `start` is in.
+fn entry_around(text: &str, start: usize) -> Range<usize> {
+    let starts_with = |line: &Range<usize>, mark| text[line.clone()].trim_start().starts_with(mark);
+    let edge = |line: Range<usize>| match starts_with(&line, "examples:") {
+        true => Some(line.end),
+        false => starts_with(&line, "-").then_some(line.start),
+    };
+    let after = text::line_end(text, start);
+    let next = text::lines(text, after..text.len()).find(|line| starts_with(line, "-"));
+    text::lines(text, 0..after).skip(1).filter_map(edge).last().unwrap_or(start)
+        ..next.map_or(text.len(), |line| line.start)
 }
 
 pub fn broken(range: Range<usize>, cause: &str) -> Finding {

@@ -67,10 +67,12 @@ pub fn parse(text: &str, base: usize) -> Result<Vec<Node>, Fault> {
     let mut open: Vec<(usize, Vec<Node>)> = Vec::new();
     let mut nodes = Vec::new();
     for event in Parser::new_from_str(text) {
-        let (event, span) = event.map_err(|error| Fault::Syntax {
-            offset: base + cursor.byte(error.marker().index()),
-            cause: error.info().to_owned(),
-        })?;
+        let (event, span) =
+            event.map_err(|error| match (base + cursor.byte(error.marker().index()), error.info()) {
+                // The parser reads ahead in brackets, so it can reach its own limit before we reach ours.
+                (offset, "recursion limit exceeded") => Fault::TooDeep { offset },
+                (offset, cause) => Fault::Syntax { offset, cause: cause.to_owned() },
+            })?;
         let mut range = base + cursor.byte(span.start.index())..base + cursor.byte(span.end.index());
         let value = match event {
             Event::Scalar(text, style, ..) => Value::Scalar(text.into_owned(), style),

@@ -136,8 +136,8 @@ impl Fields {
     pub fn detect(list: &List) -> Option<Self> {
         let mut dialects = DIALECTS.iter().filter(|dialect| dialect.mark.is_none_or(|mark| list.is_marked(mark)));
         dialects.find_map(|dialect| {
-            let text_key = match follow(list.records[0], dialect.text_in) {
-                Some(text) if text.kind() == Kind::String && !dialect.text_in.is_empty() => None,
+            let text_key = match dialect.text_in {
+                [.., Step::Element(_)] => None,
                 _ => Some(text_key(dialect, list)?),
             };
             let unit = list.root.get("stringIndexType").and_then(Node::string);
@@ -200,15 +200,18 @@ fn span_key(dialect: &Dialect, list: &List) -> Option<&'static str> {
     // No record has a span yet. Labels in a form that we cannot read would be lost or copied wrongly.
     let values = |key: &'static str| list.records.iter().filter_map(move |&record| under(record, key));
     let is_empty = |value: Node| value.is_null() || (value.kind() == Kind::List && value.items().next().is_none());
-    let has_intents = list.mostly(|record| fields::intent_node(record).and_then(fields::intent_in).is_some());
+    let has_intents = list.mostly(|record| fields::named_intent(record).and_then(fields::intent_in).is_some());
     let is_unread = |key: &'static str| values(key).any(|value| value.children().next().is_some());
     if dialect.mark.is_none() && keys().any(|key| key != "tags" && is_unread(key)) {
         return None;
     }
     let empty_keys = || keys().filter(|key| values(key).next().is_some() && values(key).all(is_empty));
+    let is_unread_label = |key| !has_intents && is_unread(key);
     let is_known = dialect.mark.is_some() || has_intents;
     let present = keys().find(|key| dialect.mark.is_some() && is_unread(key) && TELLING_SPAN_KEYS.contains(key));
     present
         .or_else(|| empty_keys().find(|key| is_known || dialect.has_typed_results || TELLING_SPAN_KEYS.contains(key)))
-        .or_else(|| keys().next().filter(|_| is_known && dialect.name != "doccano"))
+        .or_else(|| {
+            keys().next().filter(|key| is_known && TELLING_SPAN_KEYS.contains(key) && !keys().any(is_unread_label))
+        })
 }
