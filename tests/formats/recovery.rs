@@ -70,13 +70,19 @@ fn a_broken_record_never_moves_others_to_its_intent() {
 
 #[test]
 fn yaml_loses_only_the_broken_line() {
-    for broken in ["  - half", "half", "   - half", "\t- half"] {
+    for broken in ["  - half", "  half", "  \"half", "half", "   - half", "\t- half"] {
         let document = read(&format!(
-            "nlu:\n- intent: é\n  examples: |\n    - x\n{broken}\n    - y\n- intent: c\n  examples: |\n    - z\n"
+            "nlu:\n- intent: é\n  examples: |\n    - x\n{broken}\n    - y\n    - y\n    - y\n- intent: c\n  examples: |\n    - z\n"
         ));
-        assert_eq!(shown(&document), ["é: x", "é: y", "c: z"], "{broken}");
+        assert_eq!(shown(&document), ["é: x", "é: y", "é: y", "é: y", "c: z"], "{broken}");
         assert_eq!(problems(&document), [(5, "broken-record")], "{broken}");
     }
+}
+
+#[test]
+fn an_item_with_many_broken_lines_keeps_its_start() {
+    let document = read(&format!("nlu:\n- intent: a\n  examples: |\n    - x\n{}", "    - y\n  half\n".repeat(20)));
+    assert_eq!(shown(&document)[..3], ["a: x", "a: y", "a: y"]);
 }
 
 #[test]

@@ -30,26 +30,34 @@ impl<'a> Block<'a> {
         self.intents.clear();
         self.findings.clear();
         (self.is_broken, self.has_nested_spans) = (false, false);
-        let is_boundary = |line: &Range<usize>| {
-            let content = &text[text::trim(text, line.clone())];
-            content.is_empty() || is_document_marker(content)
-        };
-        let mut lines = text::lines(text, start..text.len()).skip_while(is_boundary).peekable();
-        self.range = lines.peek()?.clone();
-        while let Some(line) = lines.next_if(|line| !is_boundary(line)) {
-            match comment_field(text, &line) {
+        let is_boundary = |(_, content): &(Range<usize>, &str)| content.is_empty() || is_document_marker(content);
+        let lines = text::lines(text, start..text.len()).map(|line| (line.clone(), &text[text::trim(text, line)]));
+        let mut lines = lines.skip_while(is_boundary).peekable();
+        self.range = lines.peek()?.0.clone();
+        while let Some((line, content)) = lines.next().filter(|line| !is_boundary(line)) {
+            match content.starts_with('#').then(|| comment_field(text, &line)).flatten() {
                 // The blank line before the next record is missing.
                 Some(("intent", _)) if !self.rows.is_empty() && !self.intents.is_empty() => return Some(line.start),
                 Some(("intent", value)) => self.intents.push(value),
                 Some(_) => {}
-                None => self.read_row(dialect, text, &line, &mut || lines.peek().is_none_or(is_boundary)),
+                None => {
+                    let may_be_intent =
+                        dialect.intent_last && !self.rows.is_empty() && lines.peek().is_none_or(is_boundary);
+                    self.read_row(dialect, text, (&line, content), may_be_intent);
+                }
             }
             self.range.end = line.end;
         }
         Some(self.range.end)
     }
 
-    fn read_row(&mut self, dialect: &Dialect, text: &'a str, line: &Range<usize>, is_last: &mut dyn FnMut() -> bool) {
+    fn read_row(
+        &mut self,
+        dialect: &Dialect,
+        text: &'a str,
+        (line, content): (&Range<usize>, &str),
+        may_be_intent: bool,
+    ) {
         let width = dialect.columns.len();
         let cells = &mut self.cells;
         split(text, line.clone(), dialect.by_tabs, cells);
@@ -65,14 +73,13 @@ impl<'a> Block<'a> {
                 cells.push(line.end..line.end);
             }
         }
-        let content = &text[text::trim(text, line.clone())];
-        let is_comment = content.starts_with("# ") || (content.starts_with('#') && self.rows.is_empty());
+        let is_comment = content.starts_with('#') && (self.rows.is_empty() || content.starts_with("# "));
         let is_tagged = || dialect.has_bare_labels || starts_with_a_cell(content) || holds_tag(cells.get(dialect.tag));
         if is_comment && !(cells.len() == width && is_tagged()) {
             return;
         }
         if cells.len() != width {
-            if dialect.intent_last && cells.len() == 1 && !self.rows.is_empty() && is_last() {
+            if may_be_intent && cells.len() == 1 {
                 self.intents.insert(0, cells[0].clone());
                 return;
             }

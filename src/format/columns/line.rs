@@ -9,11 +9,10 @@ use crate::format::text;
 pub fn split(text: &str, line: Range<usize>, by_tabs: bool, cells: &mut Vec<Range<usize>>) {
     cells.clear();
     if by_tabs {
-        let end = text::trim(text, line.clone()).end;
         let mut start = line.start;
-        for at in (line.start..end).filter(|&at| text.as_bytes()[at] == b'\t').chain([end]) {
-            cells.push(text::trim(text, start..at));
-            start = at + 1;
+        for cell in text.as_bytes()[start..text::trim(text, line.clone()).end].split(|&byte| byte == b'\t') {
+            cells.push(text::trim(text, start..start + cell.len()));
+            start += cell.len() + 1;
         }
     }
     if cells.len() < 2 {
@@ -24,9 +23,8 @@ pub fn split(text: &str, line: Range<usize>, by_tabs: bool, cells: &mut Vec<Rang
 
 /// The key and the value's range of a `# key = value` or `# key: value` line.
 pub fn comment_field<'a>(text: &'a str, line: &Range<usize>) -> Option<(&'a str, Range<usize>)> {
-    let start = line.start + text::indentation(&text[line.clone()]);
-    let rest = text[start..line.end].strip_prefix('#')?;
-    let (key, value) = rest.split_once(['=', ':'])?;
+    let hash = text.as_bytes()[line.clone()].iter().position(|&byte| !text::is_gap(byte))? + line.start;
+    let (key, value) = (text.as_bytes()[hash] == b'#').then(|| text[hash + 1..line.end].split_once(['=', ':']))??;
     let name = key.trim_matches(' ');
     let is_name = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte));
     // `#tag: O` and `# B-city:from` are tokens with their tags.

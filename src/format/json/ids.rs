@@ -41,15 +41,16 @@ impl Ids {
         };
         let keys = ID_KEYS.into_iter().chain(ID_KEYS_IF_UNIQUE.into_iter().filter(is_unique)).collect();
         let mut ids = Self { keys, highest: 0 };
-        let members = records.iter().flat_map(|record| record.descendants()).flat_map(Node::members);
-        let names = members.filter(|(key, _)| ids.is_key(key)).filter_map(|(_, id)| id.name());
+        let objects = records.iter().flat_map(|record| record.descendants()).filter(|node| node.kind() == Kind::Object);
+        let names = objects.flat_map(Node::members).filter(|(key, _)| ids.is_key(key)).filter_map(|(_, id)| id.name());
         let numbers = names.filter(|id| !is_hash(id)).filter_map(|id| split_number(&id).1.parse().ok());
         ids.highest = numbers.max().unwrap_or(0);
         ids
     }
 
     pub fn is_key(&self, key: &str) -> bool {
-        key.len() > 1 && self.keys.contains(&key)
+        // Every key of a file comes through here, and few end as an id's does.
+        matches!(key.as_bytes().last(), Some(b'd' | b'D' | b'x')) && self.keys.contains(&key)
     }
 
     /// The JSON of an id like `old`. `salt` keeps a hash apart from those of earlier insertions.

@@ -46,6 +46,7 @@ struct Json {
     framing: Framing,
     style: Style,
     ids: Ids,
+    newline: &'static str,
 }
 
 pub fn read(file: &SourceFile, companion: Companions) -> Result<Recognised, ReadError> {
@@ -95,7 +96,16 @@ pub fn read(file: &SourceFile, companion: Companions) -> Result<Recognised, Read
         true if records.len() == 1 && damage.is_empty() && needs_a_list() => Framing::Lone,
         true => Framing::Sequence,
     };
-    Ok(Some((reading, Box::new(Json { ids: Ids::of(&records), shape, framing, style }))))
+    Ok(Some((
+        reading,
+        Box::new(Json {
+            ids: Ids::of(&records),
+            newline: text::newline_near(&file.text, start),
+            shape,
+            framing,
+            style,
+        }),
+    )))
 }
 
 /// The records are the values at the top level, or else the elements of a document's outermost lists.
@@ -164,8 +174,12 @@ impl Json {
         let is_first = !text[..record.start - before.len()].ends_with(',');
         let after_comma = text[parse::skip_space(text, record.end)..].strip_prefix(',');
         match (self.framing, from_last_break, after_comma) {
-            (Framing::Sequence, ..) => text::newline_near(text, record.end).to_owned(),
-            (Framing::Lone, ..) => format!(",{}", text::newline_near(text, record.end)),
+            (Framing::Sequence, ..) => match text::ending_at(text, record.end) {
+                "" => self.newline,
+                ending => ending,
+            }
+            .to_owned(),
+            (Framing::Lone, ..) => format!(",{}", self.newline),
             (Framing::Listed, Some(gap), _) => format!(",{gap}"),
             (Framing::Listed, None, Some(rest)) if is_first => {
                 format!(",{}", &rest[..rest.len() - rest.trim_ascii_start().len()])

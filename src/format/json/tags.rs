@@ -35,7 +35,11 @@ struct Tags {
 /// A list's elements, or the words of a string.
 fn cells(node: Node) -> Option<Vec<Cell>> {
     if node.kind() == Kind::List {
-        return node.items().map(|item| Some(Cell { text: item.name()?, range: item.range() })).collect();
+        let mut cells = Vec::with_capacity(node.items().count());
+        for item in node.items() {
+            cells.push(Cell { text: item.name()?, range: item.range() });
+        }
+        return Some(cells);
     }
     let (string, map) = (node.string()?, StringMap::new(node));
     let cell = |field| Cell { range: map.in_file(&field), text: string[field].to_owned().into() };
@@ -146,11 +150,14 @@ impl Tags {
         let tags = cells(list).filter(|cells| !is_grammar(key) && cells.iter().all(|cell| tagged::is_tag(&cell.text)));
         let mut items = vec![""; words.len()];
         if let Some(tags) = tags {
+            let mut next = 0;
             items.fill("\"O\"");
             for span in self.tagging.spelling.spans(tags.iter().map(|tag| &*tag.text)) {
                 let value = old[span.rows.clone()].iter().map(|row| &*row.word.text).collect_vec();
                 let is_free = |at: &usize| items[*at..*at + value.len()].iter().all(|&item| item == "\"O\"");
-                let at = words.windows(value.len()).positions(|window| window == value).find(is_free)?;
+                let starts = (next..words.len()).chain(0..next);
+                let at = starts.filter(|&at| words[at..].starts_with(&value)).find(is_free)?;
+                next = at + value.len();
                 items[at..at + value.len()].copy_from_slice(&raw[span.rows]);
             }
         } else {
@@ -230,7 +237,8 @@ impl Shape for Tags {
     fn write<'s>(&self, record: Node, copy: &mut Copy<'s>) -> Option<Changes<'s>> {
         let (style, old) = (copy.style, self.rows(record).ok()?);
         let (words, tags) = self.tagging.write(copy.new)?;
-        let is_new = |word: &str| old.iter().all(|row| row.word.text != word);
+        let old_words: FxHashSet<&str> = old.iter().map(|row| &*row.word.text).collect();
+        let is_new = |word: &str| !old_words.contains(word);
         if words.iter().zip(&tags).any(|(&word, tag)| tag != "O" && self.doubly_tagged.contains(word) && is_new(word)) {
             return None;
         }

@@ -119,7 +119,7 @@ impl<'a> Node<'a> {
     /// `None` for other values, and for a string with half a surrogate pair.
     pub fn string(self) -> Option<Cow<'a, str>> {
         let inside = self.of_kind(Kind::String)?.inside_quotes();
-        match inside.contains('\\') {
+        match inside.as_bytes().contains(&b'\\') {
             true => Jiter::new(self.raw().as_bytes()).next_str().ok().map(|text| text.to_owned().into()),
             false => Some(inside.into()),
         }

@@ -46,27 +46,55 @@ fn is_known_section(line: &str) -> bool {
     !["intent:", "examples:", "metadata:", "text:"].iter().any(|key| line.starts_with(key))
 }
 
-fn item(mut text: String, base: usize, problems: &mut Vec<Finding>) -> Vec<Node> {
-    let mut result = tree::parse(&text, base);
+fn item(text: String, base: usize, problems: &mut Vec<Finding>) -> Vec<Node> {
+    let mut attempt = Attempt::new(text, base);
     for repair in 0..=MOST_REPAIRS {
-        let Err(Fault::Syntax { offset, cause }) = &result else { break };
-        let start = text::line_start(&text, (offset - base).min(text.trim_end().len()));
-        let at_fault = start..if repair < MOST_REPAIRS { text::line_end(&text, start) } else { text.len() };
-        let before = text[..start].trim_end().len();
-        // The parser often notices a mistake one line late. Line breaks keep the offsets, and are allowed anywhere.
-        let attempts = [entry_around(&text, start), text::line_start(&text, before)..before, at_fault].map(|line| {
-            let blanked = [&text[..line.start], &"\n".repeat(line.len()), &text[line.end..]].concat();
-            (tree::parse(&blanked, base), blanked, line)
-        });
-        let progress = |(result, ..): &(Result<Vec<Node>, Fault>, String, Range<usize>)| match result {
-            Ok(_) => usize::MAX,
-            Err(Fault::Syntax { offset, .. } | Fault::TooDeep { offset }) => *offset,
+        let Err((line, cause)) = &attempt.result else { break };
+        let text = &attempt.text;
+        let before = text[..line.start].trim_end().len();
+        let suspects = match repair {
+            MOST_REPAIRS => std::iter::once(line.start..text.len()).collect(),
+            // The line that the parser cannot take may be right, and the one before it wrong.
+            _ => vec![line.clone(), text::line_start(text, before)..before, entry_around(text, line.start)],
         };
-        let Some((next, blanked, line)) = attempts.into_iter().max_by_key(progress) else { break };
-        problems.push(broken(text::shifted(&spans::trimmed(&text, &line), base), cause));
-        (result, text) = (next, blanked);
+        let mut attempts = Vec::new();
+        for suspect in suspects {
+            // Line breaks keep the offsets, and are allowed anywhere.
+            let blanked = [&text[..suspect.start], &"\n".repeat(suspect.len()), &text[suspect.end..]].concat();
+            attempts.push((Attempt::new(blanked, base), suspect));
+            if attempts.last().is_some_and(|(attempt, _)| attempt.result.is_ok()) {
+                break;
+            }
+        }
+        let progress =
+            |(attempt, _): &(Attempt, _)| attempt.result.as_ref().err().map_or(usize::MAX, |(line, _)| line.start);
+        let Some((best, suspect)) = attempts.into_iter().rev().max_by_key(progress) else { break };
+        problems.push(broken(text::shifted(&spans::trimmed(text, &suspect), base), cause));
+        attempt = best;
     }
-    result.into_iter().flatten().flat_map(Node::into_items).collect()
+    attempt.result.into_iter().flatten().flat_map(Node::into_items).collect()
+}
+
+struct Attempt {
+    text: String,
+    /// The documents, or else the first line that makes the text invalid, and why.
+    result: Result<Vec<Node>, (Range<usize>, String)>,
+}
+
+impl Attempt {
+    fn new(text: String, base: usize) -> Self {
+        let result = tree::parse(&text, base).map_err(|fault| {
+            // The parser's own position can be far below the mistake, as plain text may run over many lines.
+            let lines = text::lines(&text, 0..text.len()).collect_vec();
+            let valid = lines.partition_point(|line| tree::parse(&text[..line.end], base).is_ok());
+            let cause = match fault {
+                Fault::Syntax { cause, .. } => cause,
+                Fault::TooDeep { .. } => "nested too deeply".to_owned(),
+            };
+            (lines.get(valid).or(lines.last()).cloned().unwrap_or_default(), cause)
+        });
+        Self { text, result }
+    }
 }
 
 /// The lines of the example that the line at `start` is in.

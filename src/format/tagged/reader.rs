@@ -27,24 +27,32 @@ impl TagReader {
         let tagging = self.tagging;
         let mut text = String::with_capacity(rows.iter().map(|row| row.word.text.len() + 1).sum());
         let mut tokens = Vec::with_capacity(rows.len());
+        let mut are_tags = true;
         for row in rows {
-            let start = text.len() + if text.is_empty() { 0 } else { tagging.joiner().len() };
-            if row.is_token() {
-                text.push_str(&tagging.joiner()[..start - text.len()]);
+            let is_token = row.is_token();
+            if is_token && !text.is_empty() && !tagging.by_character {
+                text.push(' ');
+            }
+            let start = text.len();
+            if is_token {
                 text.push_str(&row.word.text);
             }
-            tokens.push(start.min(text.len())..text.len());
+            tokens.push(start..text.len());
+            are_tags &= tagging.spelling.parse(&row.tag.text).is_some();
         }
 
-        let mut fits = [rows.iter().all(|row| tagging.spelling.parse(&row.tag.text).is_some()); Scheme::ALL.len()];
+        let mut fits = [are_tags; Scheme::ALL.len()];
         let spans = tagging.spelling.spans(rows.iter().map(|row| &*row.tag.text));
         let (mut slots, mut slot_places) = (Vec::with_capacity(spans.len()), Vec::with_capacity(spans.len()));
         for span in &spans {
-            for (index, scheme) in Scheme::ALL.into_iter().enumerate() {
-                let span_fits = match tagging.spelling {
-                    Spelling::Unprefixed => scheme == Scheme::Io,
-                    _ => span.rows.clone().all(|row| rows[row].tag.text.as_bytes()[0] == scheme.prefix(span, row)),
-                };
+            let mut span_fits: Fits = [true; _];
+            for row in span.rows.clone().filter(|_| tagging.spelling != Spelling::Unprefixed) {
+                let prefix = rows[row].tag.text.as_bytes()[0];
+                for (fits, scheme) in span_fits.iter_mut().zip(Scheme::ALL) {
+                    *fits &= prefix == scheme.prefix(span, row);
+                }
+            }
+            for (index, span_fits) in span_fits.into_iter().enumerate() {
                 self.votes[index] += usize::from(span_fits);
                 fits[index] &= span_fits;
             }

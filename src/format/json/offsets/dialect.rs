@@ -140,10 +140,11 @@ impl Fields {
                 [.., Step::Element(_)] => None,
                 _ => Some(text_key(dialect, list)?),
             };
-            let unit = list.root.get("stringIndexType").and_then(Node::string);
-            let declared_unit = unit.map(|name| Unit::declared(&name));
-            let fields = Self { dialect, text_key, span_key: span_key(dialect, list)?, declared_unit };
-            list.mostly(|record| fields.text(record).is_some()).then_some(fields)
+            let fields = Self { dialect, text_key, span_key: span_key(dialect, list)?, declared_unit: None };
+            list.mostly(|record| fields.text(record).is_some()).then(|| {
+                let unit = list.root.get("stringIndexType").and_then(Node::string);
+                Self { declared_unit: unit.map(|name| Unit::declared(&name)), ..fields }
+            })
         })
     }
 
