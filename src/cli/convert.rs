@@ -74,6 +74,11 @@ fn report_problems(document: &Document) {
 
 fn report_losses(document: &Document, losses: &Losses) {
     let file = &document.files[0];
+    let unread = document.unread();
+    if !unread.is_empty() {
+        let names = unread.iter().map(|name| name.escape_debug()).join(", ");
+        eprintln!("{}: only texts, intents and slots are converted, and not: {names}", file.path.display());
+    }
     for (loss, records) in &losses.records {
         let line_of = |&record: &usize| file.line_number(document.records[record].extent[0].range.start);
         let lines = records.iter().take(PLACES_SHOWN).map(line_of).dedup().join(", ");

@@ -46,6 +46,9 @@ impl Document {
         if file.text.len() > MAX_FILE_BYTES {
             return Err(ReadError::TooLarge);
         }
+        if file.text[file.body()].trim_start().is_empty() {
+            return Err(ReadError::Empty);
+        }
         let mut files = vec![file];
         let (mut reading, layout) = recognise(&mut files, companion)?;
         report_undecodable_bytes(&files, &mut reading);
@@ -63,6 +66,11 @@ impl Document {
     /// The format's name, for people.
     pub fn format_name(&self) -> &'static str {
         self.layout.name()
+    }
+
+    /// Names the annotations in the file that the records do not have, such as a second list of tags.
+    pub fn unread(&self) -> Vec<String> {
+        self.layout.unread(self)
     }
 
     /// The record at an offset of file 0. The indentation before a record and the comma after it count as its own.

@@ -16,6 +16,8 @@ pub enum ReadError {
          seq.in with seq.out, JSON or JSON Lines records with text and spans or tags, or Rasa YAML with `nlu:`"
     )]
     Unrecognised,
+    #[error("not recognised as training data; the file is empty")]
+    Empty,
     #[error("not recognised as training data; it looks like JSON, but is broken at line {line}: {cause}")]
     BrokenJson { line: usize, cause: String },
     #[error("its companion {} cannot be read; seq.in and seq.out must be in one folder", .0.display())]
@@ -31,7 +33,7 @@ pub enum ReadError {
 impl ReadError {
     /// Whether the file is not training data, as opposed to being past a limit.
     pub fn is_unrecognised(&self) -> bool {
-        matches!(self, Self::Unrecognised | Self::BrokenJson { .. } | Self::MissingCompanion(_))
+        matches!(self, Self::Unrecognised | Self::Empty | Self::BrokenJson { .. } | Self::MissingCompanion(_))
     }
 }
 

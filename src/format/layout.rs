@@ -25,6 +25,10 @@ pub trait Layout: Send + Sync {
 
     fn remove(&self, document: &Document, record: &Record) -> Option<Vec<Edit>>;
 
+    fn unread(&self, _document: &Document) -> Vec<String> {
+        Vec::new()
+    }
+
     /// The slot at an offset of file 0 that is outside every slot's place.
     fn slot_at(&self, _document: &Document, _record: &Record, _offset: usize) -> Option<usize> {
         None

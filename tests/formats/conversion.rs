@@ -71,3 +71,24 @@ fn text_that_would_read_as_markup_is_left_out() {
         &[Loss::Utterance, Loss::MissingIntent, Loss::Spacing, Loss::Split],
     );
 }
+
+#[test]
+fn annotations_besides_the_slots_are_named() {
+    let cases: [(&str, &[&str]); 6] = [
+        ("to IN O\nKiel NNP B-port\n", &["column 2"]),
+        (r#"{"tokens": ["Kiel"], "tags_a": ["B"], "tags_b": ["B"], "id": 1}"#, &["tags_b"]),
+        (
+            r#"{"text": "um", "spans": [], "pauses": [{"start": 0, "end": 2}], "answer": "reject"}"#,
+            &["pauses", "the marks on rejected records"],
+        ),
+        (
+            r#"{"rasa_nlu_data": {"common_examples": [{"text": "a"}], "regex_features": [{}], "lookup_tables": []}}"#,
+            &["regex_features"],
+        ),
+        ("nlu:\n- synonym: a\n  examples: |\n    - b\n", &["synonym items"]),
+        (r#"{"text": "a", "intent": "b", "slots": [{"label": "c", "start": 0, "end": 1}]}"#, &[]),
+    ];
+    for (text, names) in cases {
+        assert_eq!(read(text).unread(), names);
+    }
+}

@@ -79,19 +79,10 @@ impl<'a> Block<'a> {
             return;
         }
         if cells.len() != width {
-            if may_be_intent && cells.len() == 1 {
-                self.intents.insert(0, cells[0].clone());
-                return;
-            }
-            let message = match cells.len() {
-                1 => format!("{} has no tag, so its utterance is left out", quoted(content)),
-                count => {
-                    format!("{} where the file has {width}, so the utterance is left out", counted(count, "column"))
-                }
+            return match &cells[..] {
+                [intent] if may_be_intent => self.intents.insert(0, intent.clone()),
+                _ => self.read_ragged_row(dialect, text, (line, content)),
             };
-            self.findings.push(problem::error(problem::LENGTH_MISMATCH, line.clone(), message));
-            self.is_broken = true;
-            return;
         }
 
         let row =
@@ -110,5 +101,28 @@ impl<'a> Block<'a> {
             self.findings.push(finding);
         }
         self.rows.push(row);
+    }
+
+    /// A row with too few or too many cells is still read if its word and its tag are beyond doubt.
+    fn read_ragged_row(&mut self, dialect: &Dialect, text: &'a str, (line, content): (&Range<usize>, &str)) {
+        let (width, cells) = (dialect.columns.len(), &self.cells);
+        let are_at_the_ends =
+            dialect.word == 0 && dialect.tag + 1 == width && !dialect.columns.contains(&Column::Chunk);
+        let first_tag = cells.iter().skip(1).position(|cell| is_tag(&text[cell.clone()]));
+        let count = format!("{} where the file has {width}", counted(cells.len(), "column"));
+        if let [first, .., last] = &cells[..]
+            && are_at_the_ends
+            && first_tag == Some(cells.len() - 2)
+        {
+            let has_spaces = width == 2 && !content.contains('\t');
+            let word = Cell::at(text, first.start..if has_spaces { cells[cells.len() - 2].end } else { first.end });
+            let message = format!("{count}; {} is taken as the token", quoted(&word.text));
+            self.findings.push(problem::warning(problem::LENGTH_MISMATCH, line.clone(), message));
+            return self.rows.push(Row { word, tag: Cell::at(text, last.clone()) });
+        }
+        let cause = if cells.len() == 1 { format!("{} has no tag", quoted(content)) } else { count };
+        let message = format!("{cause}, so the utterance is left out");
+        self.findings.push(problem::error(problem::LENGTH_MISMATCH, line.clone(), message));
+        self.is_broken = true;
     }
 }

@@ -5,8 +5,10 @@ mod dialect;
 mod line;
 mod write;
 
+use itertools::Itertools;
+
 use self::block::Block;
-use self::dialect::Dialect;
+use self::dialect::{Column, Dialect};
 pub use self::line::reads_as_a_row;
 use self::write::Model;
 use super::layout::{Layout, Reading, Recognised};
@@ -96,6 +98,11 @@ impl Layout for Columns {
             _ => self.fits_a_cell(intent),
         };
         fits.then(|| places.into_iter().map(|place| edit::replace(place, intent)).collect())
+    }
+
+    fn unread(&self, _: &Document) -> Vec<String> {
+        let is_unread = |column: &Column| matches!(column, Column::Chunk | Column::Nested | Column::Other);
+        self.dialect.columns.iter().positions(is_unread).map(|index| format!("column {}", index + 1)).collect()
     }
 
     fn remove(&self, document: &Document, record: &Record) -> Option<Vec<Edit>> {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use super::changes::Changes;
-use super::copy::Copy;
+use super::draft::Draft;
 use super::parse;
 use super::shape::{self, List, Shape};
 use super::style::Style;
@@ -204,21 +204,21 @@ impl Shape for Chunks {
         Some(read)
     }
 
-    fn write<'s>(&self, record: Node, copy: &mut Copy<'s>) -> Option<Changes<'s>> {
-        let new = Some(copy.new).filter(|new| !spans::has_flaws(new))?;
-        self.write_list(record, &new.text, &new.slots, copy.style)
+    fn write<'s>(&self, record: Node, draft: &mut Draft<'s>) -> Option<Changes<'s>> {
+        let new = Some(draft.new).filter(|new| !spans::has_flaws(new))?;
+        self.write_list(record, &new.text, &new.slots, draft.style)
     }
 
-    fn set_slots<'s>(&self, record: Node, copy: &mut Copy<'s>) -> Option<Changes<'s>> {
-        let Utterance { text, slots, .. } = copy.new;
+    fn set_slots<'s>(&self, record: Node, draft: &mut Draft<'s>) -> Option<Changes<'s>> {
+        let Utterance { text, slots, .. } = draft.new;
         let (_, chunks) = self.chunks(chunk_list(record)?)?;
         let old = chunks.iter().filter(|chunk| chunk.slot.is_some()).collect_vec();
         if !old.iter().map(|chunk| &chunk.range).eq(slots.iter().map(|slot| &slot.range)) {
-            return self.write_list(record, text, slots, copy.style);
+            return self.write_list(record, text, slots, draft.style);
         }
-        let mut changes = Changes::new(copy.style);
+        let mut changes = Changes::new(draft.style);
         for (chunk, slot) in old.into_iter().zip(slots).filter(|(chunk, slot)| chunk.slot.as_ref() != Some(slot)) {
-            changes.replace(chunk.node, self.write_chunk(chunk, &text[slot.range.clone()], Some(slot), copy.style)?);
+            changes.replace(chunk.node, self.write_chunk(chunk, &text[slot.range.clone()], Some(slot), draft.style)?);
         }
         Some(changes)
     }

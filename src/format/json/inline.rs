@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::changes::Changes;
-use super::copy::Copy;
+use super::draft::Draft;
 use super::shape::{self, List, Shape};
 use super::style::Style;
 use super::tree::{Kind, Node, StringMap};
@@ -140,15 +140,15 @@ impl Shape for Inline {
         Some(read)
     }
 
-    fn write<'s>(&self, record: Node, copy: &mut Copy<'s>) -> Option<Changes<'s>> {
-        let mut changes = self.set_slots(record, copy).filter(|_| !spans::has_flaws(copy.new))?;
-        record.get(PLAIN_KEY).inspect(|&plain| changes.replace(plain, copy.style.string(&copy.new.text)));
+    fn write<'s>(&self, record: Node, draft: &mut Draft<'s>) -> Option<Changes<'s>> {
+        let mut changes = self.set_slots(record, draft).filter(|_| !spans::has_flaws(draft.new))?;
+        record.get(PLAIN_KEY).inspect(|&plain| changes.replace(plain, draft.style.string(&draft.new.text)));
         Some(changes)
     }
 
-    fn set_slots<'s>(&self, record: Node, copy: &mut Copy<'s>) -> Option<Changes<'s>> {
-        let mut changes = Changes::new(copy.style);
-        changes.replace_string(record.get(MARKED_KEY)?, &markup(record, copy.source, copy.new)?);
+    fn set_slots<'s>(&self, record: Node, draft: &mut Draft<'s>) -> Option<Changes<'s>> {
+        let mut changes = Changes::new(draft.style);
+        changes.replace_string(record.get(MARKED_KEY)?, &markup(record, draft.source, draft.new)?);
         Some(changes)
     }
 

@@ -2,7 +2,7 @@
 
 mod changes;
 mod chunks;
-mod copy;
+mod draft;
 mod fields;
 mod ids;
 mod inline;
@@ -20,7 +20,7 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use self::changes::Changes;
-use self::copy::Copy;
+use self::draft::Draft;
 use self::ids::Ids;
 use self::parse::{Damage, Parsed};
 use self::shape::{List, Shape};
@@ -30,6 +30,10 @@ use super::layout::{Companions, Layout, Reading, Recognised};
 use super::{Document, ReadError, Record, SourceFile, Split, edit, problem, text};
 use crate::finding::{Edit, Finding};
 use crate::utterance::{Slot, Utterance};
+
+/// What Rasa and LUIS also train on, besides utterances.
+const VOCABULARY_KEYS: [&str; 6] =
+    ["entity_synonyms", "regex_features", "lookup_tables", "patterns", "closedLists", "phraselists"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Framing {
@@ -199,10 +203,10 @@ impl Layout for Json {
         let Some(tree) = parse::value(text, range.clone()) else { return Vec::new() };
         let separator = self.separator(text, &range);
         let write = |new: &&Utterance| {
-            let mut copy = Copy::new(&source.utterance, new, &self.style, &self.ids, ids_used);
+            let mut draft = Draft::new(&source.utterance, new, &self.style, &self.ids, ids_used);
             let json =
-                self.shape.write(tree.root(), &mut copy)?.write(tree.root(), &mut |key, value| copy.fate(key, value));
-            (!copy.would_lose_spans).then(|| format!("{separator}{json}"))
+                self.shape.write(tree.root(), &mut draft)?.write(tree.root(), &mut |key, value| draft.fate(key, value));
+            (!draft.would_lose_spans).then(|| format!("{separator}{json}"))
         };
         let records: String = new.iter().filter_map(write).collect();
         match self.framing {
@@ -215,8 +219,8 @@ impl Layout for Json {
     fn set_slots(&self, document: &Document, record: &Record, slots: &[Slot]) -> Option<Vec<Edit>> {
         let tree = parse::value(document.text(), record.range())?;
         let (new, ids_used) = (Utterance { slots: slots.to_vec(), ..record.utterance.clone() }, &mut 0);
-        let mut copy = Copy::new(&record.utterance, &new, &self.style, &self.ids, ids_used);
-        Some(self.shape.set_slots(tree.root(), &mut copy)?.edits(tree.root()))
+        let mut draft = Draft::new(&record.utterance, &new, &self.style, &self.ids, ids_used);
+        Some(self.shape.set_slots(tree.root(), &mut draft)?.edits(tree.root()))
     }
 
     fn set_intent(&self, document: &Document, record: &Record, intent: &str) -> Option<Vec<Edit>> {
@@ -243,6 +247,26 @@ impl Layout for Json {
             Framing::Sequence => edit::replace(lines.filter(has_own_lines).unwrap_or(range), ""),
             Framing::Lone => edit::replace(range, "[]"),
         }])
+    }
+
+    fn unread(&self, document: &Document) -> Vec<String> {
+        let Ok(Parsed { tree, .. }) = parse::file(&document.files[0]) else { return Vec::new() };
+        let is_record = |node: &Node| {
+            document.records.binary_search_by_key(&node.range().start, |record| record.range().start).is_ok()
+        };
+        let mut names = Vec::new();
+        for node in tree.roots().flat_map(Node::descendants) {
+            if is_record(&node) {
+                names.extend(self.shape.unread(node));
+                names.extend(fields::is_set_aside(node).then_some("the marks on rejected records"));
+            } else if node.kind() == Kind::Object {
+                let vocabularies = node
+                    .members()
+                    .filter(|(key, value)| VOCABULARY_KEYS.contains(key) && value.items().next().is_some());
+                names.extend(vocabularies.map(|(key, _)| key));
+            }
+        }
+        names.into_iter().unique().map(str::to_owned).collect()
     }
 
     fn slot_at(&self, document: &Document, record: &Record, offset: usize) -> Option<usize> {

@@ -1,7 +1,7 @@
 //! The ways in which a JSON record can hold its text and spans.
 
 use super::changes::Changes;
-use super::copy::Copy;
+use super::draft::Draft;
 use super::fields;
 use super::style::Style;
 use super::tree::Node;
@@ -47,15 +47,20 @@ pub trait Shape: Send + Sync {
     /// Runs once every record has been read.
     fn finish(&mut self, _text: &str, _style: &Style, _reading: &mut Reading) {}
 
-    /// The changes that make `record` hold the copy's new utterance.
-    fn write<'s>(&self, record: Node, copy: &mut Copy<'s>) -> Option<Changes<'s>>;
+    /// The changes that make `record` hold the draft's new utterance.
+    fn write<'s>(&self, record: Node, draft: &mut Draft<'s>) -> Option<Changes<'s>>;
 
     /// The same for a new utterance that differs only in its slots, leaving alone all that can stay.
-    fn set_slots<'s>(&self, record: Node, copy: &mut Copy<'s>) -> Option<Changes<'s>>;
+    fn set_slots<'s>(&self, record: Node, draft: &mut Draft<'s>) -> Option<Changes<'s>>;
 
     /// The slot at an offset that is outside every slot's place.
     fn slot_at(&self, _record: Node, _utterance: &Utterance, _offset: usize) -> Option<usize> {
         None
+    }
+
+    /// The fields of a record that hold annotations besides its slots.
+    fn unread<'a>(&self, _record: Node<'a>) -> Vec<&'a str> {
+        Vec::new()
     }
 
     fn intent_node<'a>(&self, record: Node<'a>) -> Option<Node<'a>> {

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::changes::Changes;
-use super::copy::Copy;
+use super::draft::Draft;
 use super::shape::{List, Shape};
 use super::style::Style;
 use super::tag_names::{self, TagNames};
@@ -234,9 +234,9 @@ impl Shape for Tags {
         });
     }
 
-    fn write<'s>(&self, record: Node, copy: &mut Copy<'s>) -> Option<Changes<'s>> {
-        let (style, old) = (copy.style, self.rows(record).ok()?);
-        let (words, tags) = self.tagging.write(copy.new)?;
+    fn write<'s>(&self, record: Node, draft: &mut Draft<'s>) -> Option<Changes<'s>> {
+        let (style, old) = (draft.style, self.rows(record).ok()?);
+        let (words, tags) = self.tagging.write(draft.new)?;
         let old_words: FxHashSet<&str> = old.iter().map(|row| &*row.word.text).collect();
         let is_new = |word: &str| !old_words.contains(word);
         if words.iter().zip(&tags).any(|(&word, tag)| tag != "O" && self.doubly_tagged.contains(word) && is_new(word)) {
@@ -256,20 +256,25 @@ impl Shape for Tags {
         Some(changes)
     }
 
-    fn set_slots<'s>(&self, record: Node, copy: &mut Copy<'s>) -> Option<Changes<'s>> {
+    fn set_slots<'s>(&self, record: Node, draft: &mut Draft<'s>) -> Option<Changes<'s>> {
         let tags = record.get(&self.tag_key)?;
-        let literal = |tag: &str| self.literal(tags, tag, copy.style);
-        let mut edits = self.tagging.retag(&self.rows(record).ok()?, copy.source, &copy.new.slots, &literal)?;
+        let literal = |tag: &str| self.literal(tags, tag, draft.style);
+        let mut edits = self.tagging.retag(&self.rows(record).ok()?, draft.source, &draft.new.slots, &literal)?;
         for edit in &mut edits {
             edit.place.range = edit.place.range.start - tags.range().start..edit.place.range.end - tags.range().start;
         }
-        let mut changes = Changes::new(copy.style);
+        let mut changes = Changes::new(draft.style);
         changes.replace(tags, crate::format::apply(tags.raw(), &edits, 0));
         Some(changes)
     }
 
     fn slot_at(&self, record: Node, utterance: &Utterance, offset: usize) -> Option<usize> {
         self.tagging.slot_at(&self.rows(record).ok()?, utterance, offset)
+    }
+
+    fn unread<'a>(&self, record: Node<'a>) -> Vec<&'a str> {
+        let length = record.get(self.word_key).map_or(0, |words| words.items().count());
+        self.other_lists(record, length).map(|(key, _)| key).collect()
     }
 
     fn intent_node<'a>(&self, record: Node<'a>) -> Option<Node<'a>> {

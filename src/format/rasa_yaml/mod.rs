@@ -22,6 +22,8 @@ const ITEM_KINDS: [&str; 4] = ["intent", "synonym", "regex", "lookup"];
 struct RasaYaml {
     /// For each record, how it is stored and what goes when it is removed.
     sites: Vec<(Site, Option<Range<usize>>)>,
+    /// The kinds of item in the file that hold no utterances.
+    other_kinds: Vec<&'static str>,
 }
 
 pub fn read(file: &SourceFile) -> Result<Recognised, ReadError> {
@@ -56,6 +58,8 @@ pub fn read(file: &SourceFile) -> Result<Recognised, ReadError> {
     }
 
     let (mut layout, split) = (RasaYaml::default(), Split::of_path(&file.path));
+    let is_present = |kind: &&str| items.iter().any(|item| item.named(kind).next().is_some());
+    layout.other_kinds = ITEM_KINDS[1..].iter().copied().filter(is_present).collect();
     for item in &items {
         if is_known(item) {
             layout.read_intent(text, item, split, &mut reading);
@@ -163,6 +167,10 @@ impl Layout for RasaYaml {
 
     fn set_intent(&self, _: &Document, _: &Record, _: &str) -> Option<Vec<Edit>> {
         None
+    }
+
+    fn unread(&self, _: &Document) -> Vec<String> {
+        self.other_kinds.iter().map(|kind| format!("{kind} items")).collect()
     }
 
     fn remove(&self, document: &Document, record: &Record) -> Option<Vec<Edit>> {

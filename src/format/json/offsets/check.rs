@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::entry::{Ending, Entry};
+use super::located::{Located, Span};
 use super::unit::{Ruler, Unit};
 use super::write::SpanWriter;
-use super::{Located, Span};
 use crate::finding::{Edit, Finding, Fix};
 use crate::format::json::changes;
 use crate::format::json::style::Style;

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::entry::{Ending, Entry};
 use super::unit::Ruler;
 use crate::format::json::changes::{Changes, Fate};
-use crate::format::json::copy::{self, Copy};
+use crate::format::json::draft::{self, Draft};
 use crate::format::json::style::{Style, number_like};
 use crate::format::json::tree::{Kind, Node};
 use crate::format::layout::entity_role_group;
@@ -91,12 +91,12 @@ impl<'a, 's> SpanWriter<'a, 's> {
     }
 
     /// A further span like `model`, without what belongs to the model alone.
-    pub fn another(&self, model: &Entry, old: Option<&str>, slot: &Slot, copy: &mut Copy) -> Option<String> {
+    pub fn another(&self, model: &Entry, old: Option<&str>, slot: &Slot, draft: &mut Draft) -> Option<String> {
         let is_same_value = old == Some(&self.ruler.text[slot.range.clone()]);
         let fate = &mut |key: Option<&str>, value: Node| match key {
             None => Fate::Drop,
-            Some(key) => copy.new_id(key, value).unwrap_or(match value.kind() {
-                _ if copy::is_history(key) => Fate::Drop,
+            Some(key) => draft.new_id(key, value).unwrap_or(match value.kind() {
+                _ if draft::is_history(key) => Fate::Drop,
                 _ if SETTING_KEYS.contains(&key) => Fate::Keep,
                 Kind::Keyword => Fate::Keep,
                 Kind::String if is_same_value => Fate::Keep,

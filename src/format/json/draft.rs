@@ -47,7 +47,7 @@ pub fn is_history(key: &str) -> bool {
 }
 
 /// The making of one new record from its source.
-pub struct Copy<'a> {
+pub struct Draft<'a> {
     pub source: &'a Utterance,
     pub new: &'a Utterance,
     pub style: &'a Style,
@@ -58,7 +58,7 @@ pub struct Copy<'a> {
     source_words: OnceCell<FxHashSet<String>>,
 }
 
-impl<'a> Copy<'a> {
+impl<'a> Draft<'a> {
     pub fn new(
         source: &'a Utterance,
         new: &'a Utterance,
