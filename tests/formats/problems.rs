@@ -70,7 +70,7 @@ fn words_and_tags_that_differ_in_number_cost_their_utterance() {
 #[test]
 fn a_row_of_another_width_is_read_if_it_can_only_mean_one_thing() {
     let cases: [(&str, &[&str]); 3] = [
-        ("to O\nPort Vila B-port\nnow O\n", &["to [Port Vila](port) now"]),
+        ("to O\nPort Vila B-port\nnow B-time\n", &["to [Port Vila](port) [now](time)"]),
         ("to IN - O\nKiel NNP B-port\nvia IN - O\nUlm NNP - B-port\n", &["to [Kiel](port) via [Ulm](port)"]),
         ("to O\nKiel B-port now O\nor O\n\nto O\nUlm B-port\n", &["to [Ulm](port)"]),
     ];
