@@ -1,4 +1,19 @@
+//! Paraphrases and checks slot-filling and NER training data. docs/architecture.md is the map.
+
+pub mod alternatives;
+pub mod augment;
+pub mod check;
+pub mod cli;
+pub mod dataset;
+pub mod display;
+mod english;
 pub mod files;
 pub mod finding;
 pub mod format;
+mod lsp;
+pub mod model;
+pub mod pairs;
+mod phrase;
+pub mod positions;
+pub mod template;
 pub mod utterance;

@@ -49,7 +49,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
         _ => vec![output],
     };
     let targets = paths.iter().filter_map(|path| fs::canonicalize(path).ok()).collect_vec();
-    for file in document.files.iter().filter(|file| fs::canonicalize(&file.path).is_ok_and(|path| targets.contains(&path))) {
+    for file in
+        document.files.iter().filter(|file| fs::canonicalize(&file.path).is_ok_and(|path| targets.contains(&path)))
+    {
         files::refuse_undecodable(file)?;
     }
     files::write_all(&paths, &export.texts)?;

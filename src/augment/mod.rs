@@ -1,0 +1,214 @@
+//! New utterances: paraphrases that keep their source's labels and meaning, and new values for their slots.
+
+pub mod bulk;
+mod choose;
+mod intents;
+mod language;
+mod profile;
+mod refill;
+mod rules;
+mod search;
+mod shortlist;
+mod style;
+mod terms;
+mod writer;
+
+use std::sync::atomic::AtomicBool;
+
+use itertools::Itertools;
+
+use self::choose::{Candidate, choose, outline};
+use self::profile::{IntentProfile, Profile};
+use self::rules::Rules;
+use self::search::{Hypothesis, Search, knob};
+use self::shortlist::Shortlist;
+use self::style::Style;
+use self::terms::Term;
+use crate::dataset::Dataset;
+use crate::format::{Document, Split};
+use crate::model::vocabulary::WordId;
+use crate::model::{Choice, Model};
+use crate::phrase::Phrase;
+use crate::template::Template;
+use crate::utterance::Utterance;
+
+/// The longest utterance that is paraphrased, in words and slots.
+pub const MAX_WORDS: usize = 40;
+/// The most suggestions that one utterance can be asked for.
+pub const MAX_COUNT: usize = 100;
+
+#[derive(Clone, Debug)]
+pub struct Suggestion {
+    pub utterance: Utterance,
+    /// Against the source.
+    pub diversity: f64,
+    /// The rank that the model was asked for.
+    pub rank: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, thiserror::Error)]
+pub enum Declined {
+    #[error("it has a labelling fault, which a paraphrase would repeat")]
+    Faulty,
+    #[error("it has more than {MAX_WORDS} words")]
+    TooLong,
+    #[error("it does not read as English, and the model only writes English")]
+    NotEnglish,
+    #[error("no new wording was sure to keep its labels and meaning")]
+    NothingSafe,
+}
+
+/// The suggestions, best first, or why there is none.
+pub type Outcome = Result<Vec<Suggestion>, Declined>;
+
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    pub count: usize,
+    /// None mixes the ranks.
+    pub rank: Option<usize>,
+    pub cancelled: Option<&'a AtomicBool>,
+}
+
+/// What is known of one file and the data around it.
+pub struct Paraphraser {
+    profile: Profile,
+    style: Style,
+    is_english: bool,
+}
+
+/// The utterance being paraphrased, with what is known about it.
+struct Source<'a> {
+    utterance: &'a Utterance,
+    phrase: Phrase,
+    /// One for each part of the phrase.
+    terms: Vec<Term>,
+    profile: &'a Profile,
+    intent: Option<&'a IntentProfile>,
+    style: &'a Style,
+}
+
+impl Paraphraser {
+    /// `file` sets the style and the language. `dataset` holds the file's utterances and any others to learn from.
+    fn new(model: &Model, file: &[&Utterance], dataset: &[&Utterance]) -> Self {
+        let is_english = language::is_english_file(file, &model.vocabulary);
+        Self { profile: Profile::new(dataset), style: Style::of(file), is_english }
+    }
+
+    /// For the first document of `dataset`, and records of `split`.
+    pub fn for_document(model: &Model, dataset: Dataset, split: Split) -> Self {
+        let file = dataset.documents[0].records.iter().map(|record| &record.utterance).collect_vec();
+        Self::new(model, &file, &dataset.examples(split))
+    }
+
+    /// Suggestions that `document` can take after one of its records.
+    pub fn suggest_for_record(
+        &self,
+        model: &Model,
+        document: &Document,
+        record: usize,
+        request: Request,
+    ) -> anyhow::Result<Outcome> {
+        if !document.records[record].can_augment {
+            return Ok(Err(Declined::Faulty));
+        }
+        self.suggest_fitting(model, &document.records[record].utterance, request, &|new| document.can_hold(record, new))
+    }
+
+    /// Suggestions for an utterance that is in no file.
+    pub fn suggest_alone(model: &Model, utterance: &Utterance, request: Request) -> anyhow::Result<Outcome> {
+        Self::new(model, &[utterance], &[utterance]).suggest_fitting(model, utterance, request, &|_| true)
+    }
+
+    fn suggest_fitting(
+        &self,
+        model: &Model,
+        utterance: &Utterance,
+        request: Request,
+        fits: &dyn Fn(&Utterance) -> bool,
+    ) -> anyhow::Result<Outcome> {
+        let source = match self.source(model, utterance) {
+            Ok(source) => source,
+            Err(declined) => return Ok(Err(declined)),
+        };
+        let shortlist = Shortlist::new(&source, &model.vocabulary);
+        let rules = Rules::new(&source, &shortlist);
+        let starts: Vec<(usize, bool)> = match request.rank {
+            Some(rank) => vec![(rank, true), (rank, false)],
+            None => std::env::var("STARTS")
+                .unwrap_or("1s 2s 3s 1f".into())
+                .split(' ')
+                .map(|s| (s[..1].parse().unwrap(), &s[1..] == "s"))
+                .collect(),
+        };
+        let start_choices =
+            starts.iter().map(|&(rank, strict)| Choice { word: WordId::start(rank, strict), parts: vec![] });
+        let choices = shortlist.choices.iter().cloned().chain(start_choices).collect_vec();
+
+        let mut found: Vec<Hypothesis> = Vec::new();
+        let mut suggestions = Vec::new();
+        // Most utterances need only the narrow search.
+        for effort in [1, 3] {
+            let width = (effort * knob("ROWS", 4.0) as usize * request.count.clamp(5, 25)).div_ceil(starts.len());
+            let search =
+                Search { scored: shortlist.choices.len(), beams: starts.len(), width, cancelled: request.cancelled };
+            found.extend(model.decode(&source.phrase.parts, &choices, |decoder| search.run(decoder, &rules))?);
+            let candidates = found.iter().filter_map(|hypothesis| {
+                let candidate = candidate(&source, &shortlist, hypothesis, starts[hypothesis.beam].0);
+                fits(&candidate.value.utterance).then_some(candidate)
+            });
+            suggestions = choose(&outline(&source.terms.iter().collect_vec()), candidates.collect(), request.count);
+            if suggestions.len() >= request.count.min(knob("ENOUGH", 4.0) as usize) {
+                break;
+            }
+        }
+        Ok(if suggestions.is_empty() { Err(Declined::NothingSafe) } else { Ok(suggestions) })
+    }
+
+    fn source<'a>(&'a self, model: &Model, utterance: &'a Utterance) -> Result<Source<'a>, Declined> {
+        if utterance.has_overlaps() {
+            return Err(Declined::Faulty);
+        }
+        let phrase = Phrase::bound(utterance);
+        let terms = Term::all(utterance, &phrase);
+        if terms.is_empty() {
+            return Err(Declined::NothingSafe);
+        }
+        if !language::is_english(&terms, self.is_english, &model.vocabulary) {
+            return Err(Declined::NotEnglish);
+        }
+        if terms.len() > MAX_WORDS {
+            return Err(Declined::TooLong);
+        }
+        let (profile, style) = (&self.profile, &self.style);
+        Ok(Source { utterance, phrase, terms, profile, intent: profile.intent(utterance), style })
+    }
+}
+
+fn candidate<'a>(
+    source: &Source,
+    shortlist: &'a Shortlist,
+    hypothesis: &Hypothesis,
+    rank: usize,
+) -> Candidate<'a, Suggestion> {
+    let terms = shortlist.terms(&hypothesis.choices);
+    let parts = hypothesis.choices.iter().map(|&choice| shortlist.choices[choice].parts.last().copied());
+    let utterance = source.style.write(source, &terms.iter().copied().zip(parts).collect_vec());
+    let diversity = Template::of(source.utterance).diversity(&Template::of(&utterance));
+    Candidate {
+        outline: outline(&terms),
+        fluency: hypothesis.log_probability - strangeness(source, &terms),
+        value: Suggestion { utterance, diversity, rank },
+    }
+}
+
+/// Enough utterances, spread over a file, to show its habits.
+fn sample<'a>(utterances: &[&'a Utterance]) -> impl Iterator<Item = &'a Utterance> {
+    utterances.iter().copied().step_by(utterances.len().div_ceil(300).max(1))
+}
+
+/// A cost for word pairs that the dataset never uses, and for opening with a slot's preposition.
+fn strangeness(source: &Source, terms: &[&Term]) -> f32 {
+    let is_fronted = terms[0].is(crate::english::is_preposition) && *terms[0] != source.terms[0];
+    knob("UNSEEN", 0.3) * source.profile.classifier.unseen(terms) as f32
+        + if is_fronted { knob("FRONT", 2.0) } else { 0.0 }
+}

@@ -1,0 +1,83 @@
+//! The command line. Results go to standard output, and everything else to standard error.
+
+mod augment;
+mod check;
+mod convert;
+mod doctor;
+mod pairs;
+mod paraphrase;
+
+use std::io::{self, BufWriter, StdoutLock, Write};
+use std::process::ExitCode;
+
+use clap::Parser;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde::Serialize;
+
+use crate::display;
+
+const COULD_NOT_RUN: u8 = 2;
+
+/// Paraphrases and checks slot-filling and NER training data
+#[derive(Parser)]
+#[command(name = "slotsmith", version)]
+enum Command {
+    /// Run the language server on standard input and output
+    Server {
+        /// Accepted because editors pass it
+        #[arg(long)]
+        stdio: bool,
+    },
+    /// Print new wordings of an utterance, or of each one in a file
+    Paraphrase(paraphrase::Args),
+    /// Add paraphrases with new slot values to a file
+    Augment(augment::Args),
+    /// Find broken and inconsistent labels
+    Check(check::Args),
+    /// Write a file in another format
+    Convert(convert::Args),
+    /// Print the ranked pairs that a paraphrase model is trained on
+    Pairs(pairs::Args),
+    /// Show the runtime, device and model in use
+    Doctor(doctor::Args),
+}
+
+pub fn run() -> ExitCode {
+    let result = match Command::parse() {
+        Command::Server { stdio: _ } => crate::lsp::serve(),
+        Command::Paraphrase(args) => paraphrase::run(args),
+        Command::Augment(args) => augment::run(args),
+        Command::Check(args) => check::run(args),
+        Command::Convert(args) => convert::run(args),
+        Command::Pairs(args) => pairs::run(args),
+        Command::Doctor(args) => doctor::run(args),
+    };
+    result.unwrap_or_else(|error| {
+        // A reader that stops early, such as `head`, is no error.
+        if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        }
+        eprintln!("slotsmith: {}", display::plain(&format!("{error:#}")));
+        ExitCode::from(COULD_NOT_RUN)
+    })
+}
+
+fn stdout() -> BufWriter<StdoutLock<'static>> {
+    BufWriter::new(io::stdout().lock())
+}
+
+fn write_json_line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
+    serde_json::to_writer(&mut *out, value)?;
+    out.write_all(b"\n")
+}
+
+/// Only shown on a terminal.
+fn progress_bar(utterances: usize) -> ProgressBar {
+    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} utterances, {eta} left");
+    let bar = ProgressBar::new(utterances as u64).with_finish(ProgressFinish::AndClear);
+    bar.with_style(style.expect("the template is valid"))
+}
+
+fn up_to(most: usize) -> clap::builder::RangedU64ValueParser<usize> {
+    (1..=most as u64).into()
+}

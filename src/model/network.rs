@@ -1,0 +1,136 @@
+//! Runs the encoder and the decoder. models/README.md lists their tensors.
+
+use anyhow::Context;
+use ort::ep::ExecutionProviderDispatch;
+use ort::session::builder::SessionBuilder;
+use ort::session::{Session, SessionInputValue};
+use ort::value::{DynValue, Tensor};
+
+use super::runtime::Runtime;
+use super::vocabulary::{Vocabulary, WordId};
+use super::{Choice, Decoder, Row};
+use crate::phrase::Part;
+
+/// The furthest distance that attention tells apart. As a decoder distance, it hides a cached row.
+const REACH: i64 = 64;
+const HEADS: usize = 8;
+const HEAD_WIDTH: usize = 64;
+const CACHES: [&str; 4] = ["keys0", "values0", "keys1", "values1"];
+
+#[derive(Clone, Copy)]
+enum Mark {
+    Plain,
+    SlotStart,
+    SlotRest,
+}
+
+pub struct Network {
+    encoder: Session,
+    decoder: Session,
+}
+
+impl Network {
+    pub fn new(
+        runtime: &Runtime,
+        (encoder, decoder): (&[u8], &[u8]),
+        provider: Option<&ExecutionProviderDispatch>,
+        threads: usize,
+    ) -> anyhow::Result<Self> {
+        let builder = || -> ort::Result<SessionBuilder> {
+            let builder = Session::builder(&runtime.environment)?.with_intra_threads(threads)?;
+            // Shapes differ on every call, so a planned memory layout would never be used again.
+            let builder = builder.with_memory_pattern(false)?.with_flush_to_zero()?;
+            let builder = builder.with_config_entry("session.force_spinning_stop", "1")?;
+            Ok(builder.with_execution_providers(Vec::from_iter(provider.cloned()))?)
+        };
+        Ok(Self {
+            encoder: builder()?.commit_from_memory(encoder).context("encoder.onnx did not load")?,
+            decoder: builder()?.commit_from_memory(decoder).context("decoder.onnx did not load")?,
+        })
+    }
+
+    pub fn encode(
+        &mut self,
+        vocabulary: &Vocabulary,
+        parts: &[Part],
+        shortlist: &[Choice],
+    ) -> anyhow::Result<Decoding<'_>> {
+        let by_part = vocabulary.pieces(parts.iter().map(|part| part.text.as_str()))?;
+        let (mut marks, mut positions) = (Vec::new(), Vec::new());
+        for (position, pieces) in by_part.iter().enumerate() {
+            let is_slot = parts.get(position).is_some_and(|part| part.word().is_none());
+            marks.extend((0..pieces.len()).map(|piece| match (is_slot, piece) {
+                (false, _) => Mark::Plain as i64,
+                (true, 0) => Mark::SlotStart as i64,
+                (true, _) => Mark::SlotRest as i64,
+            }));
+            positions.extend(std::iter::repeat_n(position, pieces.len()));
+        }
+        let length = positions.len();
+        let pool = |shift: usize| {
+            let mut pool = vec![0.0f32; shortlist.len() * length];
+            for (row, choice) in pool.chunks_mut(length).zip(shortlist).filter(|(_, choice)| !choice.parts.is_empty()) {
+                let is_pooled = |position: &usize| choice.parts.iter().any(|part| part + shift == *position);
+                let share = 1.0 / positions.iter().filter(|position| is_pooled(position)).count() as f32;
+                for (weight, position) in row.iter_mut().zip(&positions) {
+                    *weight = if is_pooled(position) { share } else { 0.0 };
+                }
+            }
+            Tensor::from_array(([shortlist.len(), length], pool))
+        };
+        let steps = 0..length as i64;
+        let distances = itertools::iproduct!(steps.clone(), steps);
+        let distances = distances.map(|(query, key)| (key - query).clamp(1 - REACH, REACH - 1) + REACH - 1);
+
+        let inputs = ort::inputs![
+            "pieces" => list(by_part.concat())?,
+            "marks" => list(marks)?,
+            "positions" => list(positions.iter().map(|&position| position as i64).collect())?,
+            "distances" => Tensor::from_array(([length, length], distances.collect::<Vec<_>>()))?,
+            "shortlist" => list(shortlist.iter().map(|&Choice { word: WordId(row), .. }| row as i64).collect())?,
+            "unit_pieces" => pool(0)?,
+            "unit_next" => pool(1)?,
+        ];
+        let source = self.encoder.run(inputs)?.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
+        let empty = |_| Tensor::<f32>::new(self.decoder.allocator(), [HEADS, 0, HEAD_WIDTH]).map(Tensor::into_dyn);
+        let cache = CACHES.iter().map(empty).collect::<ort::Result<_>>()?;
+        Ok(Decoding { session: &mut self.decoder, source, cache, parents: Vec::new() })
+    }
+}
+
+fn list(values: Vec<i64>) -> ort::Result<Tensor<i64>> {
+    Tensor::from_array(([values.len()], values))
+}
+
+/// All candidates share one cache of keys and values, which only grows, so that no step has to reorder it.
+pub struct Decoding<'a> {
+    session: &'a mut Session,
+    source: Vec<(String, DynValue)>,
+    cache: Vec<DynValue>,
+    parents: Vec<Option<usize>>,
+}
+
+impl Decoder for Decoding<'_> {
+    fn step(&mut self, rows: &[Row]) -> anyhow::Result<Vec<f32>> {
+        let cached = self.parents.len();
+        self.parents.extend(rows.iter().map(|row| row.parent));
+        let mut distances = vec![REACH; rows.len() * self.parents.len()];
+        for (node, distances) in (cached..).zip(distances.chunks_mut(self.parents.len())) {
+            for (ancestor, distance) in std::iter::successors(Some(node), |&node| self.parents[node]).zip(0..) {
+                distances[ancestor] = distance.min(REACH - 1);
+            }
+        }
+
+        let mut inputs: Vec<(&str, SessionInputValue)> = vec![
+            ("choices", list(rows.iter().map(|row| row.choice as i64).collect())?.into()),
+            ("distances", Tensor::from_array(([rows.len(), self.parents.len()], distances))?.into()),
+        ];
+        inputs.extend(self.source.iter().map(|(name, value)| (name.as_str(), value.into())));
+        inputs.extend(CACHES.into_iter().zip(self.cache.drain(..).map(Into::into)));
+        let mut outputs = self.session.run(inputs)?;
+        for name in CACHES {
+            self.cache.push(outputs.remove(format!("next_{name}")).context("the decoder returned no cache")?);
+        }
+        Ok(outputs.get("logits").context("the decoder returned no logits")?.try_extract_tensor::<f32>()?.1.to_vec())
+    }
+}
