@@ -1,0 +1,110 @@
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+use slotsmith::format::{parse_markup, to_json};
+use slotsmith::utterance::Utterance;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_slotsmith");
+
+pub fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// A scratch folder that commands run in.
+pub struct Folder(tempfile::TempDir);
+
+pub struct Ran {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Ran {
+    pub fn json(&self) -> Vec<Value> {
+        assert!(self.status < 2, "{}", self.stderr);
+        self.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+}
+
+impl Folder {
+    pub fn with(files: &[(&str, &str)]) -> Self {
+        let folder = Self(tempfile::tempdir().unwrap());
+        for (name, text) in files {
+            folder.write(name, text);
+        }
+        folder
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().canonicalize().unwrap().join(name)
+    }
+
+    pub fn write(&self, name: &str, text: &str) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), text).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn utterances(&self, name: &str) -> Vec<Utterance> {
+        slotsmith::files::open(&self.path(name)).unwrap().records.into_iter().map(|record| record.utterance).collect()
+    }
+
+    pub fn run(&self, args: &[&str]) -> Ran {
+        self.run_with(&[], args)
+    }
+
+    pub fn run_with(&self, environment: &[(&str, &str)], args: &[&str]) -> Ran {
+        let mut command = Command::new(BINARY);
+        let output = command.args(args).envs(environment.iter().copied()).current_dir(self.0.path()).output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Ran { status: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+}
+
+pub fn example(name: &str) -> String {
+    fs::read_to_string(repository("examples").join(name)).unwrap()
+}
+
+/// Reads `intent: text with [values](label)`, where the intent may be left out.
+pub fn utterance(line: &str) -> Utterance {
+    let (intent, text) = line.split_once(": ").map_or((None, line), |(intent, text)| (Some(intent.to_owned()), text));
+    Utterance { intent, ..parse_markup(text).unwrap() }
+}
+
+pub fn jsonl(lines: &[&str]) -> String {
+    lines.iter().map(|line| serde_json::to_string(&to_json(&utterance(line))).unwrap() + "\n").collect()
+}
+
+pub fn conll(lines: &[&str]) -> String {
+    let block = |line: &&str| {
+        let utterance = utterance(line);
+        let mut block = utterance.intent.iter().map(|intent| format!("# intent = {intent}\n")).collect::<String>();
+        let mut start = 0;
+        for word in utterance.text.split(' ') {
+            let slot = utterance.slots.iter().find(|slot| slot.range.contains(&start));
+            let tag = slot.map_or("O".into(), |slot| format!("{}-{}", if slot.range.start == start { "B" } else { "I" }, slot.label));
+            block += &format!("{word}\t{tag}\n");
+            start += word.len() + 1;
+        }
+        block
+    };
+    lines.iter().map(block).collect::<Vec<_>>().join("\n")
+}
+
+/// Each slot's label and value, sorted.
+pub fn filling(utterance: &Utterance) -> Vec<(&str, &str)> {
+    let mut slots: Vec<_> = utterance.slots.iter().map(|slot| (slot.label.as_str(), utterance.value(slot))).collect();
+    slots.sort_unstable();
+    slots
+}
+
+/// Whether `new` is `old` with something inserted at one place.
+pub fn is_one_insertion(old: &str, new: &str) -> bool {
+    let kept = old.bytes().zip(new.bytes()).take_while(|(old, new)| old == new).count();
+    new.len() > old.len() && new.as_bytes().ends_with(&old.as_bytes()[kept..])
+}
