@@ -74,7 +74,11 @@ fn text_that_would_read_as_markup_is_left_out() {
 
 #[test]
 fn annotations_besides_the_slots_are_named() {
-    let cases: [(&str, &[&str]); 6] = [
+    let cases: [(&str, &[&str]); 7] = [
+        (
+            r#"{"data": {"text": "a"}, "annotations": [{"result": [{"type": "labels", "value": {"start": 0, "end": 1, "labels": ["b"]}}, {"type": "relation"}]}, {}]}"#,
+            &["other annotations", "relations and other results"],
+        ),
         ("to IN O\nKiel NNP B-port\n", &["column 2"]),
         (r#"{"tokens": ["Kiel"], "tags_a": ["B"], "tags_b": ["B"], "id": 1}"#, &["tags_b"]),
         (

@@ -61,7 +61,7 @@ fn the_cursor_finds_its_record_and_slot() {
 
 #[test]
 fn columns() {
-    let cases: [(&str, &[&str]); 13] = [
+    let cases: [(&str, &[&str]); 14] = [
         ("# intent = open\n# O\n#7 B-door\n# B-a:b\n", &["open: # [#7](door) [#](a:b)"]),
         ("# intent: hi\nhello O\n", &["hi: hello"]),
         ("hello\tO\nthere\tO\n", &["hello there"]),
@@ -74,6 +74,7 @@ fn columns() {
         ("to\t\tO\nKiel\t\tB-port\ntomorrow\tO\n", &["to [Kiel](port) tomorrow"]),
         ("2 to O\n3 Kiel B-port\n\n1 no O\n", &["to [Kiel](port)", "no"]),
         ("#\tdoor\nplease\tO\n\nno\tO\n", &["[#](door) please", "no"]),
+        ("# note\n\nopen O\n# door\n7 door\n\nno O\n", &["open [# 7](door)", "no"]),
         ("我们 O\n去 O\n上海 B-port\n", &["我们 去 [上海](port)"]),
     ];
     for (text, expected) in cases {

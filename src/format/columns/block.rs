@@ -74,7 +74,8 @@ impl<'a> Block<'a> {
             }
         }
         let is_comment = content.starts_with('#') && (self.rows.is_empty() || content.starts_with("# "));
-        let is_tagged = || dialect.has_bare_labels || starts_with_a_cell(content) || holds_tag(cells.get(dialect.tag));
+        let has_bare_label = || dialect.bare_labels.contains(&text[cells[dialect.tag].clone()]);
+        let is_tagged = || starts_with_a_cell(content) || holds_tag(cells.get(dialect.tag)) || has_bare_label();
         if is_comment && !(cells.len() == width && is_tagged()) {
             return;
         }

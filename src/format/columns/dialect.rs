@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::line::{comment_field, is_document_marker, split, starts_with_a_cell};
-use crate::format::tagged::{Spelling, is_labelled_tag, is_tag};
+use crate::format::tagged::{is_labelled_tag, is_tag};
 use crate::format::text;
 
 const SAMPLE_LINES: usize = 3000;
@@ -36,8 +37,8 @@ pub struct Dialect {
     pub tag: usize,
     /// Whether the intent stands alone on a record's last line.
     pub intent_last: bool,
-    /// Whether the tags are labels with no prefix, so that any word could be one.
-    pub has_bare_labels: bool,
+    /// The tags that are labels with no prefix. Only these tell the token `#` and its tag from a comment.
+    pub bare_labels: FxHashSet<String>,
 }
 
 /// The rows between two blank lines.
@@ -84,8 +85,8 @@ impl Dialect {
         };
         let word = others().find(has_words).or(others().next())?;
         columns[word] = Column::Word;
-        let has_bare_labels = Spelling::of_most(cells(&blocks, tag)) == Spelling::Unprefixed;
-        Some(Self { by_tabs, columns, word, tag, intent_last, has_bare_labels })
+        let bare_labels = cells(&blocks, tag).filter(|cell| !is_tag(cell)).map(str::to_owned).collect();
+        Some(Self { by_tabs, columns, word, tag, intent_last, bare_labels })
     }
 }
 

@@ -161,7 +161,14 @@ impl Shape for Offsets {
         let others = record.members().filter(|&(key, value)| !is_read(key) && value.items().any(has_offsets));
         let annotations = record.get("annotations").filter(|_| self.fields.dialect.has_typed_results);
         let has_several = annotations.is_some_and(|list| list.items().count() > 1);
-        others.map(|(key, _)| key).chain(has_several.then_some("other annotations")).collect()
+        let mut results = self.fields.spans(record).into_iter().flat_map(Node::items);
+        let has_others = results
+            .any(|result| result.get("type").is_some() && !self.fields.is_span(result) && choices(result).is_none());
+        let in_task = [(has_several, "other annotations"), (has_others, "relations and other results")];
+        others
+            .map(|(key, _)| key)
+            .chain(in_task.into_iter().filter_map(|(is_present, name)| is_present.then_some(name)))
+            .collect()
     }
 
     fn slot_at(&self, record: Node, utterance: &Utterance, offset: usize) -> Option<usize> {
