@@ -6,7 +6,9 @@ use crate::support::{Folder, example, jsonl};
 fn findings(lines: &[&str]) -> Vec<(String, u64)> {
     let found = Folder::with(&[("a.jsonl", &jsonl(lines))]).run(&["check", "a.jsonl", "--format", "json"]).json();
     let serious = found.iter().filter(|finding| finding["severity"] == "error" || finding["severity"] == "warning");
-    serious.map(|finding| (finding["code"].as_str().unwrap().to_owned(), finding["utterance"].as_u64().unwrap())).collect()
+    serious
+        .map(|finding| (finding["code"].as_str().unwrap().to_owned(), finding["utterance"].as_u64().unwrap()))
+        .collect()
 }
 
 #[track_caller]
@@ -35,7 +37,11 @@ fn one_text_with_two_intents_or_labellings() {
 
 #[test]
 fn one_value_with_two_labels_in_one_context() {
-    assert_finds(&["fly from [Oslo](from)", "sail from [Oslo](to) today", "drive from [Oslo](from) now"], "inconsistent-label", 2);
+    assert_finds(
+        &["fly from [Oslo](from)", "sail from [Oslo](to) today", "drive from [Oslo](from) now"],
+        "inconsistent-label",
+        2,
+    );
 }
 
 #[test]

@@ -34,7 +34,9 @@ fn augment_adds_new_utterances_with_the_datasets_values_and_keeps_the_old() {
     assert!(redrawn > after.len() / 2);
     assert_eq!(folder.run(&["check", "b.conll"]).status, 0);
 
-    let again = |threads, seed| folder.run_with(&[("RAYON_NUM_THREADS", threads)], &["augment", "a.conll", "-n", "4", "--seed", seed]).stdout;
+    let again = |threads, seed| {
+        folder.run_with(&[("RAYON_NUM_THREADS", threads)], &["augment", "a.conll", "-n", "4", "--seed", seed]).stdout
+    };
     assert_eq!(again("1", "0"), folder.read("b.conll"));
     assert_ne!(again("2", "1"), folder.read("b.conll"));
 }
@@ -57,11 +59,20 @@ fn augment_does_not_multiply_a_doubtful_label() {
 
 #[test]
 fn pairs_keep_the_most_different_half_and_leave_test_data_out() {
-    let lines = ["go to [a](x)", "go on to [b](x)", "please go over to [c](x)", "[d](x) is where we head", "walk to [e](x)", "stop"];
-    let folder = Folder::with(&[("train.conll", &conll(&lines)), ("test.conll", &conll(&["fly to [f](x)", "rush to [g](x)"]))]);
+    let lines = [
+        "go to [a](x)",
+        "go on to [b](x)",
+        "please go over to [c](x)",
+        "[d](x) is where we head",
+        "walk to [e](x)",
+        "stop",
+    ];
+    let folder =
+        Folder::with(&[("train.conll", &conll(&lines)), ("test.conll", &conll(&["fly to [f](x)", "rush to [g](x)"]))]);
     let pairs = folder.run(&["pairs", "."]).json();
     assert_eq!(pairs.len(), 5 * 3);
-    let own = pairs.iter().filter(|pair| pair["source"] == json!(["go", "to", { "label": "x", "value": "a" }])).collect_vec();
+    let own =
+        pairs.iter().filter(|pair| pair["source"] == json!(["go", "to", { "label": "x", "value": "a" }])).collect_vec();
     assert_eq!(own.iter().map(|pair| &pair["position"]).collect_vec(), [1, 2, 3]);
     assert_eq!((&own[0]["target"][1], &own[0]["rank"]), (&json!("is"), &json!(1)));
     assert!(own.iter().map(|pair| pair["diversity"].as_f64().unwrap()).rev().is_sorted());
@@ -74,12 +85,20 @@ fn doctor_reports_the_device_or_what_to_do() {
     let ran = folder.run(&["doctor"]);
     assert!(ran.status == 0 && ran.stdout.contains("device") && ran.stdout.contains("[noon](time)"), "{}", ran.stderr);
     let ran = folder.run_with(&[("SLOTSMITH_RUNTIME", "missing.so")], &["doctor"]);
-    assert!(ran.status == 2 && ran.stderr.contains("missing.so") && ran.stderr.contains("pip install"), "{}", ran.stderr);
+    assert!(
+        ran.status == 2 && ran.stderr.contains("missing.so") && ran.stderr.contains("pip install"),
+        "{}",
+        ran.stderr
+    );
 }
 
 #[test]
 fn what_cannot_run_names_its_cause() {
-    let folder = Folder::with(&[("a.conll", &conll(&["go to [a](x)"])), ("notes.txt", "Some notes, in prose.\n"), ("cut/encoder.onnx", "cut")]);
+    let folder = Folder::with(&[
+        ("a.conll", &conll(&["go to [a](x)"])),
+        ("notes.txt", "Some notes, in prose.\n"),
+        ("cut/encoder.onnx", "cut"),
+    ]);
     for name in ["tokenizer.json", "words.txt", "decoder.onnx"] {
         std::fs::copy(repository("models").join(name), folder.path("cut").join(name)).unwrap();
     }
@@ -100,7 +119,8 @@ fn what_cannot_run_names_its_cause() {
 
 #[test]
 fn terminal_escapes_in_the_data_are_not_printed() {
-    let folder = Folder::with(&[("a.jsonl", &jsonl(&["a: fly to [\u{1b}cOslo](city)", "b: fly to [\u{1b}cOslo](city)"]))]);
+    let folder =
+        Folder::with(&[("a.jsonl", &jsonl(&["a: fly to [\u{1b}cOslo](city)", "b: fly to [\u{1b}cOslo](city)"]))]);
     for command in ["paraphrase", "check"] {
         let ran = folder.run(&[command, "a.jsonl"]);
         assert!(!ran.stdout.is_empty() && !ran.stdout.contains('\u{1b}'), "{}", ran.stdout);

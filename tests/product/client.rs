@@ -43,7 +43,8 @@ impl Client {
         std::thread::spawn(move || std::iter::from_fn(|| read_message(&mut output)).try_for_each(|it| sender.send(it)));
 
         let folder = Folder::with(files);
-        let mut client = Self { folder, process, capabilities: Value::Null, incoming, unread: VecDeque::new(), last_id: 0 };
+        let mut client =
+            Self { folder, process, capabilities: Value::Null, incoming, unread: VecDeque::new(), last_id: 0 };
         let params = json!({ "rootUri": client.uri(""), "capabilities": capabilities });
         client.capabilities = client.request("initialize", params)["capabilities"].take();
         client.notify("initialized", json!({}));
@@ -78,7 +79,8 @@ impl Client {
                 return self.unread.remove(index).unwrap();
             }
             let message = self.incoming.recv_timeout(Duration::from_secs(120));
-            self.unread.push_back(message.unwrap_or_else(|error| panic!("{error}, with these unread: {:#?}", self.unread)));
+            self.unread
+                .push_back(message.unwrap_or_else(|error| panic!("{error}, with these unread: {:#?}", self.unread)));
         }
     }
 
@@ -127,7 +129,10 @@ impl Client {
     pub fn ask_for_actions(&mut self, name: &str, line: usize, mut context: Value) -> u64 {
         context["diagnostics"] = json!([]);
         let range = span((line, 0), (line, 0));
-        self.send("textDocument/codeAction", json!({ "textDocument": { "uri": self.uri(name) }, "range": range, "context": context }))
+        self.send(
+            "textDocument/codeAction",
+            json!({ "textDocument": { "uri": self.uri(name) }, "range": range, "context": context }),
+        )
     }
 
     pub fn actions(&mut self, name: &str, line: usize, context: Value) -> Vec<Value> {
@@ -143,7 +148,8 @@ impl Client {
             let path = Url::parse(uri).unwrap().to_file_path().unwrap();
             let mut text = std::fs::read_to_string(&path).unwrap();
             let range = |edit: &Value| offset(&text, &edit["range"]["start"])..offset(&text, &edit["range"]["end"]);
-            let mut edits: Vec<_> = edits.as_array().unwrap().iter().map(|edit| (range(edit), &edit["newText"])).collect();
+            let mut edits: Vec<_> =
+                edits.as_array().unwrap().iter().map(|edit| (range(edit), &edit["newText"])).collect();
             edits.sort_by_key(|(range, _)| range.start);
             for (range, new) in edits.into_iter().rev() {
                 text.replace_range(range, new.as_str().unwrap());

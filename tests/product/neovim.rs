@@ -48,6 +48,10 @@ fn augments_a_conll_file_with_windows_line_endings() {
 
 #[test]
 fn augments_a_json_lines_file_with_emoji() {
-    let lines = ["find: Find a recipe for [🥞 pancakes](dish).", "find: Is there a [soup](dish) recipe?", "eat: Is there a [soup](dish) recipe?"];
+    let lines = [
+        "find: Find a recipe for [🥞 pancakes](dish).",
+        "find: Is there a [soup](dish) recipe?",
+        "eat: Is there a [soup](dish) recipe?",
+    ];
     check_session("recipes.jsonl", &jsonl(&lines), 1, "conflicting-intents", "is there a <dish> recipe");
 }

@@ -41,7 +41,10 @@ fn suggestions_keep_the_frame_and_values_and_are_new() {
             let (new, source) = (read(line), &sources[line["utterance"].as_u64().unwrap() as usize - 1]);
             assert_eq!((filling(&new), &new.intent), (filling(source), &source.intent));
             assert!(!known.contains(&Template::of(&new)), "{line}");
-            assert!((line["diversity"].as_f64().unwrap() - Template::of(source).diversity(&Template::of(&new))).abs() < 1e-9);
+            assert!(
+                (line["diversity"].as_f64().unwrap() - Template::of(source).diversity(&Template::of(&new))).abs()
+                    < 1e-9
+            );
         }
     }
 }
@@ -63,7 +66,9 @@ fn slots_that_belong_together_stay_together() {
 
 #[test]
 fn negations_are_neither_lost_nor_added() {
-    assert_all(&suggestions(&jsonl(&["i want a pizza without [onions](topping)"])), |text| text.contains("without [onions]"));
+    assert_all(&suggestions(&jsonl(&["i want a pizza without [onions](topping)"])), |text| {
+        text.contains("without [onions]")
+    });
     assert_all(&suggestions(&jsonl(&["i want a pizza with [onions](topping)"])), |text| {
         !["without", "no ", "not ", "n't"].iter().any(|word| text.contains(word))
     });
@@ -77,7 +82,9 @@ fn the_action_is_not_swapped_for_another_intents() {
         "set: please set the alarm for [five](time)",
         "show: show me the alarm for [nine](time)",
     ];
-    assert_all(&suggestions(&jsonl(&lines)), |text| text.contains("cancel") && !text.contains("set ") && !text.contains("show"));
+    assert_all(&suggestions(&jsonl(&lines)), |text| {
+        text.contains("cancel") && !text.contains("set ") && !text.contains("show")
+    });
 }
 
 #[test]
@@ -106,13 +113,20 @@ fn suggestions_follow_the_files_style() {
 
 #[test]
 fn other_languages_get_no_english() {
-    let lines = ["pon una alarma a [las siete](time)", "no", "a [las ocho](time)", "明天[北京](city)天气", "wecke mich um [sieben](time)"];
+    let lines = [
+        "pon una alarma a [las siete](time)",
+        "no",
+        "a [las ocho](time)",
+        "明天[北京](city)天气",
+        "wecke mich um [sieben](time)",
+    ];
     let folder = Folder::with(&[("data", &jsonl(&lines))]);
     let ran = folder.run(&["paraphrase", "data"]);
     assert_eq!((ran.status, ran.stdout.as_str()), (0, ""));
     assert!(ran.stderr.contains("5 utterances: it does not read as English"), "{}", ran.stderr);
 
-    folder.write("mixed", &(example("kitchen/train.jsonl") + &jsonl(&["find_recipe: busca una receta de [sopa](dish)"])));
+    folder
+        .write("mixed", &(example("kitchen/train.jsonl") + &jsonl(&["find_recipe: busca una receta de [sopa](dish)"])));
     assert_eq!(folder.run(&["paraphrase", "mixed:13"]).stdout, "");
 }
 
@@ -132,7 +146,9 @@ fn seeded_odd_utterances_keep_their_values() {
     let values = ["[x](a)", "[São Paulo](b)", "[🚢](c)", "[a \"b\"](a)", "[to](d)", "[5.](e)", "([y](b))", "[z](c)'s"];
     let mut random = fastrand::Rng::with_seed(7);
     let mut line = || {
-        let items = (0..random.usize(1..9)).map(|_| if random.u8(..4) == 0 { values[random.usize(..values.len())] } else { words[random.usize(..words.len())] });
+        let items = (0..random.usize(1..9)).map(|_| {
+            if random.u8(..4) == 0 { values[random.usize(..values.len())] } else { words[random.usize(..words.len())] }
+        });
         format!("show me {}", items.collect_vec().join(" "))
     };
     let lines = (0..40).map(|_| line()).collect_vec();

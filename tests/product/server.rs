@@ -75,7 +75,8 @@ fn other_files_are_context_but_test_data_does_not_feed_training_data() {
 
 #[test]
 fn a_conflict_with_an_unopened_file_links_to_it() {
-    let (own, other) = (conll(&["pause: hold [it](thing)"]), conll(&["stop: hold [it](thing)", "stop: Hold [it](thing)"]));
+    let (own, other) =
+        (conll(&["pause: hold [it](thing)"]), conll(&["stop: hold [it](thing)", "stop: Hold [it](thing)"]));
     let mut client = Client::start(&[("a.conll", &own), ("b.conll", &other)]);
     client.open("a.conll");
     let found = client.diagnostics_where("a.conll", 1, |found| !found.is_empty());
@@ -89,7 +90,11 @@ fn actions_insert_correctly_labelled_paraphrases_in_each_format() {
   {"text": "🚢 book a ferry to Oban", "intent": "book", "entities": [{"start": 18, "end": 22, "entity": "port"}]},
   {"text": "book a ferry from Uig", "intent": "book", "entities": [{"start": 18, "end": 21, "entity": "port", "role": "from"}]}
 ]}}"#;
-    let files = [("a.conll", example("ferries/train.conll"), 1, 0), ("a.jsonl", example("kitchen/train.jsonl"), 4, 4), ("a.json", rasa.into(), 2, 1)];
+    let files = [
+        ("a.conll", example("ferries/train.conll"), 1, 0),
+        ("a.jsonl", example("kitchen/train.jsonl"), 4, 4),
+        ("a.json", rasa.into(), 2, 1),
+    ];
     for (name, text, line, record) in files {
         let mut client = Client::start(&[(name, &text)]);
         client.open(name);
@@ -121,7 +126,10 @@ fn a_request_that_the_editor_makes_by_itself_does_not_use_the_model() {
         let mut client = Client::start_with(&files, capabilities.clone(), environment);
         client.open("a.conll");
         let actions = client.actions("a.conll", 1, json!({ "triggerKind": 2 }));
-        assert_eq!((actions.len(), &actions[0]["title"], &actions[0]["edit"]), (1, &json!("Augment this utterance"), &Value::Null));
+        assert_eq!(
+            (actions.len(), &actions[0]["title"], &actions[0]["edit"]),
+            (1, &json!("Augment this utterance"), &Value::Null)
+        );
         let id = client.send("codeAction/resolve", actions[0].clone());
         assert_eq!(client.reply(id)["result"]["edit"].is_object(), resolves);
 
@@ -186,7 +194,8 @@ fn typing_a_record_key_by_key_keeps_the_others_working() {
 
 #[test]
 fn files_that_are_not_training_data_get_nothing() {
-    let mut client = Client::start_with(&[("package.json", r#"{"name": "app", "text": "hello"}"#)], json!({}), &NO_RUNTIME);
+    let mut client =
+        Client::start_with(&[("package.json", r#"{"name": "app", "text": "hello"}"#)], json!({}), &NO_RUNTIME);
     client.open("package.json");
     assert_eq!(client.diagnostics("package.json", 1), [] as [Value; 0]);
     assert_eq!(client.hover("package.json", 0, 3), None);

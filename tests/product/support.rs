@@ -87,7 +87,9 @@ pub fn conll(lines: &[&str]) -> String {
         let mut start = 0;
         for word in utterance.text.split(' ') {
             let slot = utterance.slots.iter().find(|slot| slot.range.contains(&start));
-            let tag = slot.map_or("O".into(), |slot| format!("{}-{}", if slot.range.start == start { "B" } else { "I" }, slot.label));
+            let tag = slot.map_or("O".into(), |slot| {
+                format!("{}-{}", if slot.range.start == start { "B" } else { "I" }, slot.label)
+            });
             block += &format!("{word}\t{tag}\n");
             start += word.len() + 1;
         }
