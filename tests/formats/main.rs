@@ -1,5 +1,6 @@
 //! Reading, editing and converting every format.
 
+mod command;
 mod conversion;
 mod editing;
 mod files;
