@@ -32,6 +32,8 @@ fuzz_target!(|bytes: &[u8]| {
     if let Ok(after) = invariants::reread(&document, &edits, &companion)
         && after.format_name() == document.format_name()
         && after.problems.is_empty()
+        // In noise that is barely recognised, one more record can tip which column has the tags.
+        && after.records.first().is_some_and(|first| first.utterance == record.utterance)
     {
         assert_eq!(after.records.len(), document.records.len() + usize::from(!edits.is_empty()));
     }
