@@ -45,7 +45,7 @@ static NEGATIONS: Class = class!(
 /// Carriers that may be dropped but would only pad a paraphrase, or change who is speaking.
 static FILLERS: Class = class!(
     "just also now then so well ok okay hi hello hey oh um uh actually we we'd we're us our im whats wanna gonna you'd
-     my go ahead and as"
+     my go ahead and as with"
 );
 
 /// Words that are never swapped for one that the intent uses as often, since it may be their opposite.
@@ -98,6 +98,15 @@ pub fn is_decisive(word: &str) -> bool {
 
 pub fn gives_role(concept: &str) -> bool {
     ROLE_STEMS.contains(concept)
+}
+
+/// The stem of a word that gives a role. This is rougher than stemming, and much quicker.
+pub fn role_stem(word: &str) -> Option<&'static str> {
+    (4..=word.len().min(7))
+        .rev()
+        .chain([3])
+        .filter(|length| word.len() <= length + 5)
+        .find_map(|length| ROLE_STEMS.get(word.get(..length)?).copied())
 }
 
 pub fn takes_particle(concept: &str) -> bool {
@@ -215,6 +224,26 @@ pub fn repeats(word: &str) -> usize {
         "a" | "i" | "for" | "in" | "on" | "of" | "is" => 2,
         _ => 1,
     }
+}
+
+/// Whether the word can follow all that an utterance has to say, as in "… for me please" or "… will be like".
+pub fn can_close(word: &str) -> bool {
+    matches!(
+        word,
+        "please"
+            | "for"
+            | "me"
+            | "is"
+            | "are"
+            | "be"
+            | "will"
+            | "going"
+            | "to"
+            | "like"
+            | "look"
+            | "there"
+            | "available"
+    )
 }
 
 /// Whether an utterance that ends in this word is cut short.

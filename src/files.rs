@@ -11,6 +11,7 @@ use tempfile::NamedTempFile;
 
 use crate::finding::Edit;
 use crate::format::{self, Document, MAX_FILE_BYTES, ReadError, SourceFile};
+use crate::project::Projects;
 
 /// Training data goes by any name, so a folder's files are tried unless they are evidently something else.
 const OTHER_EXTENSIONS: &str = "7z a arrow bin bz2 c cc cfg ckpt class cpp cs css db dll docx dylib exe gif go gz h h5 hpp \
@@ -40,12 +41,20 @@ pub fn open(path: &Path) -> Result<Document> {
     Document::read(load(path)?, &companion).with_context(|| format!("cannot read {}", path.display()))
 }
 
-/// Reads files and folders. In a folder, a file that is not training data is passed over.
+/// Reads files and folders. In a folder, a file that is not training data, or is excluded, is passed over.
 pub fn open_all(paths: &[PathBuf]) -> Result<Vec<Document>> {
-    let candidates = paths.iter().flat_map(|path| match path.is_dir() {
-        true => walk(path).into_iter().map(|path| (path, false)).collect(),
-        false => vec![(path.clone(), true)],
-    });
+    let (projects, mut candidates) = (Projects::default(), Vec::new());
+    for path in paths {
+        if !path.is_dir() {
+            candidates.push((path.clone(), true));
+            continue;
+        }
+        for file in walk(path) {
+            if !projects.of(&file)?.config.excludes(&file) {
+                candidates.push((file, false));
+            }
+        }
+    }
     let open_candidate = |(path, was_named): (PathBuf, bool)| match was_named || !is_binary(&path) {
         true => match open(&path) {
             Err(error) if !was_named && error.downcast_ref().is_some_and(ReadError::is_unrecognised) => None,
@@ -53,7 +62,7 @@ pub fn open_all(paths: &[PathBuf]) -> Result<Vec<Document>> {
         },
         false => None,
     };
-    let opened: Vec<Result<Document>> = candidates.collect_vec().into_par_iter().filter_map(open_candidate).collect();
+    let opened: Vec<Result<Document>> = candidates.into_par_iter().filter_map(open_candidate).collect();
     let mut documents: Vec<Document> = opened.into_iter().try_collect()?;
     let mut seen = rustc_hash::FxHashSet::default();
     documents.retain(|document| {

@@ -23,7 +23,7 @@ pub struct Edit {
     pub text: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     Error,
@@ -58,10 +58,23 @@ pub struct Finding {
     pub place: Place,
     /// The index of the record that the finding is in.
     pub record: Option<usize>,
+    /// The bytes of the record's text whose labels are doubted, if the finding is about some and not all.
+    pub doubted: Option<Range<usize>>,
     /// How likely it is that the label is wrong, from 0 to 1.
     pub score: f32,
     pub evidence: Vec<Evidence>,
     pub fixes: Vec<Fix>,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+            Self::Info => "info",
+            Self::Hint => "hint",
+        }
+    }
 }
 
 impl Finding {
@@ -73,6 +86,7 @@ impl Finding {
             message: message.into(),
             place: place.into(),
             record: None,
+            doubted: None,
             score: 1.0,
             evidence: Vec::new(),
             fixes: Vec::new(),

@@ -15,5 +15,8 @@ pub mod model;
 pub mod pairs;
 mod phrase;
 pub mod positions;
+pub mod project;
+pub mod sentence;
+pub mod tagger;
 pub mod template;
 pub mod utterance;

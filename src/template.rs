@@ -28,7 +28,7 @@ impl Template {
         let mut words = Vec::new();
         let mut slots = utterance.slots.iter().peekable();
         let mut covered = 0;
-        for token in utterance.token_ranges() {
+        for token in utterance.token_ranges().iter() {
             while let Some(slot) = slots.next_if(|slot| slot.range.start < token.end) {
                 words.push(Word::Slot(slot.label.clone()));
                 covered = covered.max(slot.range.end);
@@ -49,9 +49,12 @@ impl Template {
 
     /// The rank bucket, from 1, of a template with this `diversity` against this one.
     pub fn rank(&self, diversity: f64) -> usize {
-        let per_word = diversity / self.0.len().max(1) as f64;
-        1 + RANK_FLOORS.iter().filter(|&&floor| per_word < floor).count()
+        rank_of(diversity / self.0.len().max(1) as f64)
     }
+}
+
+pub fn rank_of(diversity_per_word: f64) -> usize {
+    1 + RANK_FLOORS.iter().filter(|&&floor| diversity_per_word < floor).count()
 }
 
 /// Edit distance, discounted by the difference in length relative to `source`.

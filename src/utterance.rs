@@ -1,7 +1,10 @@
 //! A labelled utterance, independent of the format it was stored in.
 
+use std::borrow::Cow;
+use std::hash::Hasher;
 use std::ops::Range;
 
+use rustc_hash::FxHasher;
 use unicode_segmentation::UnicodeSegmentation;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -45,14 +48,30 @@ impl Utterance {
         &self.text[slot.range.clone()]
     }
 
+    /// A hash that is equal for texts that differ only in case and spacing.
+    pub fn text_key(&self) -> u64 {
+        let mut text = self.text.to_lowercase();
+        text.retain(|character| !character.is_whitespace());
+        let mut hasher = FxHasher::default();
+        hasher.write(text.as_bytes());
+        hasher.finish()
+    }
+
+    /// Where some bytes start and end, counted in characters other than white space.
+    pub fn visible_span(&self, bytes: &Range<usize>) -> (usize, usize) {
+        let count = |text: &str| text.chars().filter(|character| !character.is_whitespace()).count();
+        let start = count(&self.text[..bytes.start]);
+        (start, start + count(&self.text[bytes.clone()]))
+    }
+
     pub fn has_overlaps(&self) -> bool {
         self.slots.windows(2).any(|pair| pair[1].range.start < pair[0].range.end)
     }
 
     /// The file's tokens, or else Unicode words and punctuation marks, cut at the edges of slots.
-    pub fn token_ranges(&self) -> Vec<Range<usize>> {
+    pub fn token_ranges(&self) -> Cow<'_, [Range<usize>]> {
         if let Some(tokens) = &self.tokens {
-            return tokens.clone();
+            return tokens.into();
         }
         let mut edges: Vec<usize> = self.slots.iter().flat_map(|slot| [slot.range.start, slot.range.end]).collect();
         edges.extend([0, self.text.len()]);

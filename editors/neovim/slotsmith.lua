@@ -7,8 +7,8 @@ vim.filetype.add({
 
 vim.lsp.config("slotsmith", {
   cmd = { "slotsmith", "server" },
-  -- The server stays silent on files of these types that are not training data.
-  filetypes = { "conll", "json", "jsonl", "yaml", "text", "tsv" },
+  -- The server stays silent on files of these types that are not training data. With toml, it sees its settings saved.
+  filetypes = { "conll", "json", "jsonl", "yaml", "text", "tsv", "toml" },
   root_markers = { "slotsmith.toml", ".git" },
 })
 vim.lsp.enable("slotsmith")

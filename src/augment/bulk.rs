@@ -7,7 +7,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::refill::Values;
 use super::{Paraphraser, Request};
-use crate::check;
 use crate::format::{Document, Split};
 use crate::model::Model;
 use crate::template::Template;
@@ -20,6 +19,8 @@ const ATTEMPTS: usize = 4;
 
 pub struct Bulk<'a> {
     pub document: &'a Document,
+    /// Records that are neither reworded nor drawn from.
+    pub doubted: &'a FxHashSet<usize>,
     /// The most new utterances for each original.
     pub count: usize,
     pub seed: u64,
@@ -31,19 +32,27 @@ impl Bulk<'_> {
     /// Each record's new utterances, ready for [`Document::insert`].
     pub fn run(&self, model: &Model) -> anyhow::Result<Vec<(usize, Vec<Utterance>)>> {
         let records = &self.document.records;
-        let trusted = check::trusted_records(self.document);
+        let trusted =
+            (0..records.len()).filter(|at| records[*at].can_augment && !self.doubted.contains(at)).collect_vec();
         (self.progress)(records.len() - trusted.len());
-        let mut known: FxHashSet<String> = records.iter().map(|record| check::text_key(&record.utterance)).collect();
+        let mut known: FxHashSet<u64> = records.iter().map(|record| record.utterance.text_key()).collect();
         let mut random = Rng::with_seed(self.seed);
         let mut additions = Vec::new();
         for split in trusted.iter().map(|&record| records[record].split).unique() {
             let feeds = |record: &&usize| [split, Split::Train].contains(&records[**record].split);
             let examples = trusted.iter().filter(feeds).map(|&record| &records[record].utterance).collect_vec();
             let sources = trusted.iter().copied().filter(|&record| records[record].split == split).collect_vec();
-            let wordings = self.wordings(model, &Paraphraser::new(model, &examples, &examples), &sources)?;
+            let paraphraser = Paraphraser::new(model, &examples, &examples, None);
+            let wordings = self.wordings(model, &paraphraser, &sources)?;
             let values = Values::new(&examples);
             for source in sources {
-                additions.push((source, self.realise(source, &wordings[&source], &values, &mut random, &mut known)));
+                let (own, passes) =
+                    (&records[source].utterance, paraphraser.screen.for_source(&records[source].utterance));
+                let templates = wordings[&source].iter().chain([own]).cycle().take(ATTEMPTS * self.count);
+                let drawn = templates.map(|template| values.refill(template, &mut random));
+                let new = drawn
+                    .filter(|new| passes(new) && self.document.can_hold(source, new) && known.insert(new.text_key()));
+                additions.push((source, new.take(self.count).collect()));
             }
         }
         Ok(additions)
@@ -70,22 +79,5 @@ impl Bulk<'_> {
         };
         let found: anyhow::Result<Vec<_>> = alike.into_values().collect_vec().into_par_iter().map(paraphrase).collect();
         Ok(found?.into_iter().flatten().collect())
-    }
-
-    fn realise(
-        &self,
-        source: usize,
-        wordings: &[Utterance],
-        values: &Values,
-        random: &mut Rng,
-        known: &mut FxHashSet<String>,
-    ) -> Vec<Utterance> {
-        let templates = wordings.iter().chain([&self.document.records[source].utterance]).cycle();
-        templates
-            .take(ATTEMPTS * self.count)
-            .map(|template| values.refill(template, random))
-            .filter(|new| self.document.can_hold(source, new) && known.insert(check::text_key(new)))
-            .take(self.count)
-            .collect()
     }
 }

@@ -1,13 +1,23 @@
 //! Picks the few candidates that read well and differ from the source and from each other.
 
-use super::search::knob;
 use super::terms::{Class, Term};
-use crate::template::diversity;
+use crate::template::{diversity, rank_of};
+
+// What distance is worth, in log probability for each edit a word.
+const FROM_SOURCE: f32 = 5.0;
+const FROM_OTHERS: f32 = 6.0;
+/// More edits a word than this add nothing.
+const FAR_ENOUGH: f64 = 0.7;
+/// Distance does not make up for scoring this much less than the best candidate.
+const SPREAD: f32 = 6.0;
+/// What it costs to be one rank away from the one that was asked for.
+const RANK_COST: f32 = 3.0;
 
 pub struct Candidate<'a, T> {
     /// As [`outline`] gives it.
     pub outline: Vec<&'a str>,
-    pub fluency: f32,
+    /// A log probability.
+    pub score: f32,
     pub value: T,
 }
 
@@ -24,28 +34,28 @@ pub fn outline<'a>(terms: &[&'a Term]) -> Vec<&'a str> {
     terms.iter().filter(counts).map(outline).collect()
 }
 
-/// Takes, `count` times, the candidate with the best sum of fluency and distance from those taken so far.
-pub fn choose<T>(source: &Vec<&str>, candidates: Vec<Candidate<T>>, count: usize) -> Vec<T> {
-    let per_word = |from: &Vec<&str>, to: &Vec<&str>| (diversity(from, to) / from.len().max(1) as f64).min(0.7) as f32;
-    let mut left: Vec<(Candidate<T>, f32, f32)> = candidates
-        .into_iter()
-        .map(|candidate| {
-            let from_source = per_word(source, &candidate.outline);
-            (candidate, from_source, from_source)
-        })
-        .collect();
-    let best = left.iter().map(|(candidate, _, _)| candidate.fluency).fold(f32::NEG_INFINITY, f32::max);
-    left.retain(|(candidate, _, _)| candidate.fluency > best - knob("SPREAD", 7.0));
+/// Takes, `count` times, the candidate with the best sum of its score and its distance from those taken so far.
+pub fn choose<T>(source: &Vec<&str>, mut candidates: Vec<Candidate<T>>, count: usize, rank: Option<usize>) -> Vec<T> {
+    let per_word = |from: &Vec<&str>, to: &Vec<&str>| (diversity(from, to) / from.len().max(1) as f64).min(FAR_ENOUGH);
+    let best = candidates.iter().map(|candidate| candidate.score).fold(f32::NEG_INFINITY, f32::max);
+    candidates.retain(|candidate| candidate.score > best - SPREAD);
+    // Each candidate with its own merit, and its distance from the nearest of the source and those taken.
+    let mut left: Vec<(Candidate<T>, f32, f64)> = Vec::new();
+    for candidate in candidates {
+        let distance = per_word(source, &candidate.outline);
+        let for_distance =
+            rank.map_or(FROM_SOURCE * distance as f32, |rank| -RANK_COST * rank.abs_diff(rank_of(distance)) as f32);
+        let merit = candidate.score + for_distance;
+        left.push((candidate, merit, distance));
+    }
     let mut chosen = Vec::new();
     while chosen.len() < count {
-        left.retain(|&(_, _, from_nearest)| from_nearest > 0.0);
-        let merit = |(candidate, from_source, from_nearest): &(Candidate<T>, f32, f32)| {
-            candidate.fluency + knob("DS", 4.0) * from_source + knob("DN", 6.0) * from_nearest
-        };
-        let Some(best) = (0..left.len()).max_by(|&a, &b| merit(&left[a]).total_cmp(&merit(&left[b]))) else { break };
+        left.retain(|&(_, _, nearest)| nearest > 0.0);
+        let merit = |index: usize| left[index].1 + FROM_OTHERS * left[index].2 as f32;
+        let Some(best) = (0..left.len()).max_by(|&a, &b| merit(a).total_cmp(&merit(b))) else { break };
         let (best, _, _) = left.remove(best);
-        for (other, _, from_nearest) in &mut left {
-            *from_nearest = from_nearest.min(per_word(&best.outline, &other.outline));
+        for (other, _, nearest) in &mut left {
+            *nearest = nearest.min(per_word(&best.outline, &other.outline));
         }
         chosen.push(best.value);
     }

@@ -31,10 +31,6 @@ impl IntentClassifier {
         }
     }
 
-    pub fn unseen(&self, terms: &[&Term]) -> usize {
-        features(terms).filter(|feature| !self.counts.contains_key(feature)).count()
-    }
-
     /// The log odds of `intent` against the likeliest other one.
     pub fn margin(&self, intent: usize, terms: &[&Term]) -> f32 {
         let total: u32 = self.sizes.iter().sum();

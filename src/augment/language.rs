@@ -26,7 +26,7 @@ pub fn is_english(terms: &[Term], in_english_file: bool, vocabulary: &Vocabulary
         _ if words().any(has_other_script) => false,
         Some(share) if in_english_file => share >= VOUCHED_SHARE,
         Some(share) => share >= UNVOUCHED_SHARE && words().count() >= UNVOUCHED_WORDS,
-        None => in_english_file && terms.iter().all(|term| term.text.is_ascii()),
+        None => in_english_file,
     }
 }
 

@@ -20,11 +20,13 @@ use itertools::Itertools;
 use self::choose::{Candidate, choose, outline};
 use self::profile::{IntentProfile, Profile};
 use self::rules::Rules;
-use self::search::{Hypothesis, Search, knob};
+use self::search::{Hypothesis, Search};
 use self::shortlist::Shortlist;
 use self::style::Style;
 use self::terms::Term;
+use crate::check::Screen;
 use crate::dataset::Dataset;
+use crate::english;
 use crate::format::{Document, Split};
 use crate::model::vocabulary::WordId;
 use crate::model::{Choice, Model};
@@ -37,6 +39,14 @@ pub const MAX_WORDS: usize = 40;
 /// The most suggestions that one utterance can be asked for.
 pub const MAX_COUNT: usize = 100;
 
+/// Each beam's rank, and whether it is strict about keeping the source's content words.
+const MIXED_RANKS: [(usize, bool); 4] = [(1, true), (2, true), (3, true), (1, false)];
+const ROWS_A_SUGGESTION: usize = 3;
+/// With fewer suggestions than this, a wider search is worth its time.
+const ENOUGH: usize = 4;
+/// Opening with a slot is an easy way to differ, and seldom how people speak. In log probability.
+const FRONTING_COST: f32 = 2.5;
+
 #[derive(Clone, Debug)]
 pub struct Suggestion {
     pub utterance: Utterance,
@@ -48,7 +58,7 @@ pub struct Suggestion {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, thiserror::Error)]
 pub enum Declined {
-    #[error("it has a labelling fault, which a paraphrase would repeat")]
+    #[error("its labels are faulty or in doubt, and a paraphrase would repeat them")]
     Faulty,
     #[error("it has more than {MAX_WORDS} words")]
     TooLong,
@@ -74,6 +84,7 @@ pub struct Paraphraser {
     profile: Profile,
     style: Style,
     is_english: bool,
+    screen: Screen,
 }
 
 /// The utterance being paraphrased, with what is known about it.
@@ -89,15 +100,17 @@ struct Source<'a> {
 
 impl Paraphraser {
     /// `file` sets the style and the language. `dataset` holds the file's utterances and any others to learn from.
-    fn new(model: &Model, file: &[&Utterance], dataset: &[&Utterance]) -> Self {
+    fn new(model: &Model, file: &[&Utterance], dataset: &[&Utterance], earlier: Option<Self>) -> Self {
+        let screen = earlier.map(|earlier| earlier.screen).filter(|screen| screen.is_fresh(dataset.len()));
+        let screen = screen.unwrap_or_else(|| Screen::new(dataset));
         let is_english = language::is_english_file(file, &model.vocabulary);
-        Self { profile: Profile::new(dataset), style: Style::of(file), is_english }
+        Self { profile: Profile::new(dataset), style: Style::of(file), is_english, screen }
     }
 
-    /// For the first document of `dataset`, and records of `split`.
-    pub fn for_document(model: &Model, dataset: Dataset, split: Split) -> Self {
+    /// For the first document of `dataset`, and records of `split`. One for an `earlier` version saves work.
+    pub fn for_document(model: &Model, dataset: Dataset, split: Split, earlier: Option<Self>) -> Self {
         let file = dataset.documents[0].records.iter().map(|record| &record.utterance).collect_vec();
-        Self::new(model, &file, &dataset.examples(split))
+        Self::new(model, &file, &dataset.examples(split), earlier)
     }
 
     /// Suggestions that `document` can take after one of its records.
@@ -116,7 +129,7 @@ impl Paraphraser {
 
     /// Suggestions for an utterance that is in no file.
     pub fn suggest_alone(model: &Model, utterance: &Utterance, request: Request) -> anyhow::Result<Outcome> {
-        Self::new(model, &[utterance], &[utterance]).suggest_fitting(model, utterance, request, &|_| true)
+        Self::new(model, &[utterance], &[utterance], None).suggest_fitting(model, utterance, request, &|_| true)
     }
 
     fn suggest_fitting(
@@ -132,32 +145,26 @@ impl Paraphraser {
         };
         let shortlist = Shortlist::new(&source, &model.vocabulary);
         let rules = Rules::new(&source, &shortlist);
-        let starts: Vec<(usize, bool)> = match request.rank {
-            Some(rank) => vec![(rank, true), (rank, false)],
-            None => std::env::var("STARTS")
-                .unwrap_or("1s 2s 3s 1f".into())
-                .split(' ')
-                .map(|s| (s[..1].parse().unwrap(), &s[1..] == "s"))
-                .collect(),
-        };
+        let starts = request.rank.map_or(MIXED_RANKS.to_vec(), |rank| vec![(rank, true), (rank, false)]);
         let start_choices =
             starts.iter().map(|&(rank, strict)| Choice { word: WordId::start(rank, strict), parts: vec![] });
         let choices = shortlist.choices.iter().cloned().chain(start_choices).collect_vec();
 
+        let passes = self.screen.for_source(utterance);
         let mut found: Vec<Hypothesis> = Vec::new();
         let mut suggestions = Vec::new();
         // Most utterances need only the narrow search.
         for effort in [1, 3] {
-            let width = (effort * knob("ROWS", 4.0) as usize * request.count.clamp(5, 25)).div_ceil(starts.len());
-            let search =
-                Search { scored: shortlist.choices.len(), beams: starts.len(), width, cancelled: request.cancelled };
-            found.extend(model.decode(&source.phrase.parts, &choices, |decoder| search.run(decoder, &rules))?);
+            let width = (effort * ROWS_A_SUGGESTION * request.count.clamp(5, 25)).div_ceil(starts.len());
+            let search = Search { rules: &rules, beams: starts.len(), width, cancelled: request.cancelled };
+            found.extend(model.decode(&source.phrase.parts, &choices, |decoder| search.run(decoder))?);
             let candidates = found.iter().filter_map(|hypothesis| {
                 let candidate = candidate(&source, &shortlist, hypothesis, starts[hypothesis.beam].0);
-                fits(&candidate.value.utterance).then_some(candidate)
+                (passes(&candidate.value.utterance) && fits(&candidate.value.utterance)).then_some(candidate)
             });
-            suggestions = choose(&outline(&source.terms.iter().collect_vec()), candidates.collect(), request.count);
-            if suggestions.len() >= request.count.min(knob("ENOUGH", 4.0) as usize) {
+            suggestions =
+                choose(&outline(&source.terms.iter().collect_vec()), candidates.collect(), request.count, request.rank);
+            if suggestions.len() >= request.count.min(ENOUGH) {
                 break;
             }
         }
@@ -170,14 +177,15 @@ impl Paraphraser {
         }
         let phrase = Phrase::bound(utterance);
         let terms = Term::all(utterance, &phrase);
-        if terms.is_empty() {
-            return Err(Declined::NothingSafe);
-        }
         if !language::is_english(&terms, self.is_english, &model.vocabulary) {
             return Err(Declined::NotEnglish);
         }
         if terms.len() > MAX_WORDS {
             return Err(Declined::TooLong);
+        }
+        // A bare value does not say what it answers.
+        if terms.iter().all(|term| term.plain().is_none()) {
+            return Err(Declined::NothingSafe);
         }
         let (profile, style) = (&self.profile, &self.style);
         Ok(Source { utterance, phrase, terms, profile, intent: profile.intent(utterance), style })
@@ -194,21 +202,13 @@ fn candidate<'a>(
     let parts = hypothesis.choices.iter().map(|&choice| shortlist.choices[choice].parts.last().copied());
     let utterance = source.style.write(source, &terms.iter().copied().zip(parts).collect_vec());
     let diversity = Template::of(source.utterance).diversity(&Template::of(&utterance));
-    Candidate {
-        outline: outline(&terms),
-        fluency: hypothesis.log_probability - strangeness(source, &terms),
-        value: Suggestion { utterance, diversity, rank },
-    }
+    let is_fronted =
+        (terms[0].plain().is_none() || terms[0].is(english::is_preposition)) && *terms[0] != source.terms[0];
+    let score = hypothesis.score - if is_fronted { FRONTING_COST } else { 0.0 };
+    Candidate { outline: outline(&terms), score, value: Suggestion { utterance, diversity, rank } }
 }
 
 /// Enough utterances, spread over a file, to show its habits.
 fn sample<'a>(utterances: &[&'a Utterance]) -> impl Iterator<Item = &'a Utterance> {
     utterances.iter().copied().step_by(utterances.len().div_ceil(300).max(1))
-}
-
-/// A cost for word pairs that the dataset never uses, and for opening with a slot's preposition.
-fn strangeness(source: &Source, terms: &[&Term]) -> f32 {
-    let is_fronted = terms[0].is(crate::english::is_preposition) && *terms[0] != source.terms[0];
-    knob("UNSEEN", 0.3) * source.profile.classifier.unseen(terms) as f32
-        + if is_fronted { knob("FRONT", 2.0) } else { 0.0 }
 }

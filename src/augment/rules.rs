@@ -4,7 +4,7 @@
 use itertools::Itertools;
 
 use super::Source;
-use super::search::Constraints;
+use super::profile::IntentProfile;
 use super::shortlist::{END, Shortlist};
 use super::terms::{self, Class, Context, Cue, Determiner, Lead, Term};
 use crate::english;
@@ -30,7 +30,7 @@ struct Duty {
 
 pub struct Rules<'a> {
     source: &'a Source<'a>,
-    shortlist: &'a Shortlist,
+    pub shortlist: &'a Shortlist,
     duties: Vec<Duty>,
     /// For each choice, the duties that it can meet, in order.
     meets: Vec<Vec<usize>>,
@@ -146,7 +146,11 @@ impl<'a> Rules<'a> {
             *run = format!("{word} {run}");
             Some(run.clone())
         });
+        // "i have a flight" states what "i need a flight" asks for.
+        let is_statement = matches!(terms, [subject] if subject.plain() == Some("i"))
+            && next.is(|verb| matches!(verb, "have" | "got"));
         is_doubled
+            || is_statement
             || (next.class != Class::Slot && is_repeated)
             || (next.class != Class::Slot && runs.any(|run| self.source.profile.would_label(&run, self.source.intent)))
             || (last.class == Class::Punctuation && next.class == Class::Punctuation)
@@ -160,33 +164,36 @@ impl<'a> Rules<'a> {
         if unmet.iter().any(|duty| !duty.is_replaceable) || unmet.len() > replacements.count() {
             return false;
         }
-        let dangles = last.class == Class::Punctuation || last.is(english::needs_more);
+        let tail = prefix.iter().rev().take_while(|&&choice| self.meets[choice].is_empty());
+        let is_padding = |term: &Term| term.class == Class::Carrier && !term.is(english::can_close);
+        let is_padded = tail
+            .map(|&choice| self.shortlist.term(choice))
+            .take_while(|term| term.class != Class::Content)
+            .any(is_padding);
+        let dangles = last.class == Class::Punctuation || last.is(english::needs_more) || is_padded;
         let asks = terms::asks(terms);
-        let keeps_intent = |(intent, source_margin): (&super::profile::IntentProfile, f32)| {
+        let keeps_intent = |(intent, source_margin): (&IntentProfile, f32)| {
             profile.classifier.margin(intent.number, terms) >= source_margin.min(0.0)
         };
         (!dangles || self.source.terms.last() == Some(last))
             && (asks == self.asks || intent.is_some_and(|intent| intent.is_often_put(asks)))
+            && (!terms::lacks_a_verb(terms) || terms::lacks_a_verb(&self.source.terms.iter().collect_vec()))
             && !profile.has_wording(&terms::wording(terms))
             && intent.zip(self.intent_margin).is_none_or(keeps_intent)
     }
-}
 
-impl Constraints for Rules<'_> {
-    fn writable(&self) -> usize {
-        self.shortlist.writable()
-    }
-
-    fn owed(&self, prefix: &[usize]) -> usize {
+    /// How many more slots and words the prefix needs before it may end.
+    pub fn owed(&self, prefix: &[usize]) -> usize {
         self.unmet(self.met(prefix)).filter(|(_, duty)| !duty.is_replaceable).count()
     }
 
-    fn pays(&self, prefix: &[usize], choice: usize) -> bool {
+    /// Whether the choice is one of those.
+    pub fn pays(&self, prefix: &[usize], choice: usize) -> bool {
         !self.meets[choice].is_empty()
             && self.next_duty(self.met(prefix), choice).is_some_and(|duty| !self.duties[duty].is_replaceable)
     }
 
-    fn allows(&self, prefix: &[usize], choice: usize) -> bool {
+    pub fn allows(&self, prefix: &[usize], choice: usize) -> bool {
         let terms = self.shortlist.terms(prefix);
         if choice == END {
             return self.may_follow_slot(prefix, &terms, None) && self.may_end(prefix, &terms);
@@ -200,7 +207,13 @@ impl Constraints for Rules<'_> {
             }
             None => true,
         };
+        // "give [it] five stars" is not "give me".
+        let is_misread = next.plain() == Some("me")
+            && prefix
+                .last()
+                .is_some_and(|&last| self.shortlist.term(last).plain() == Some("give") && !self.meets[last].is_empty());
         is_wanted
+            && !is_misread
             && prefix.len() + self.owed(prefix) <= self.source.terms.len() + GROWTH
             && self.may_follow_slot(prefix, &terms, Some(next))
             && !self.reads_badly(&terms, next)
@@ -220,9 +233,9 @@ fn duties(source: &Source, terms: &[&Term]) -> Vec<Duty> {
             if !is_order_fixed && !contexts[0].lead.cue.is_origin() {
                 // Whether a value takes a determiner depends on the value, which the source shows best.
                 let determiner = contexts[0].lead.determiner;
-                contexts.extend(
-                    source.profile.contexts(term).into_iter().filter(|seen| seen.lead.determiner == determiner),
-                );
+                contexts.extend(source.profile.contexts(term).into_iter().filter(|seen| {
+                    seen.lead.determiner == determiner && (matches!(seen.lead.cue, Cue::Word(_)) || seen.head.is_some())
+                }));
             }
             // In "stopping in [Oslo] on [Monday]", the first slot completes the verb.
             let follows_role =
@@ -253,6 +266,8 @@ fn carries_meaning(terms: &[&Term], part: usize) -> bool {
                 && !after
                     .is_some_and(|next| next.is(|next| english::completes(&terms[part].text, next) || next == "me"))
         }
+        (_, "now") => before.last().is_some_and(|last| last.is(|word| matches!(word, "from" | "right"))),
+        (_, "going") => after.is_some_and(|next| next.plain() == Some("with")),
         (_, "am") => after.is_some_and(|subject| subject.plain() == Some("i")),
         _ => false,
     }

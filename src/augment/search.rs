@@ -2,38 +2,37 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use anyhow::bail;
+use anyhow::ensure;
 
+use super::rules::Rules;
 use super::shortlist::END;
 use crate::model::{Decoder, Row};
 
-pub fn knob(name: &str, default: f32) -> f32 {
-    static K: std::sync::LazyLock<std::collections::HashMap<String, String>> =
-        std::sync::LazyLock::new(|| std::env::vars().collect());
-    K.get(name).map_or(default, |v| v.parse().unwrap())
-}
-
-pub trait Constraints {
-    /// Choices from this index on are scored but never made.
-    fn writable(&self) -> usize;
-    /// How many more choices the prefix needs before it may end.
-    fn owed(&self, prefix: &[usize]) -> usize;
-    /// Whether the choice is one of those.
-    fn pays(&self, prefix: &[usize], choice: usize) -> bool;
-    fn allows(&self, prefix: &[usize], choice: usize) -> bool;
-}
+// Scores are log probabilities.
+const LEAST_WORD_SCORE: f32 = -6.0;
+const LEAST_MEAN_SCORE: f32 = -0.7;
+/// Added to what a prefix may lose, since any opening is one of many.
+const SLACK: f32 = -5.0;
+/// The model's doubts about words that a person wrote in that order count no lower than this.
+const LEAST_COPIED_SCORE: f32 = -1.5;
+/// From this score for ending on, whatever else the model would add is padding.
+const FINISHED_SCORE: f32 = -0.7;
+/// Keeps a prefix that puts off its slots from looking better than one that has written them.
+const DUTY_COST: f32 = 1.5;
+/// The first words, which set a wording apart more than any others.
+const OPENING: usize = 2;
+const SAME_OPENING: usize = 2;
 
 #[derive(Clone, Debug)]
 pub struct Hypothesis {
     /// The index of the beam that it grew in.
     pub beam: usize,
     pub choices: Vec<usize>,
-    pub log_probability: f32,
+    pub score: f32,
 }
 
 pub struct Search<'a> {
-    /// The number of choices that compete for probability. Each beam's start follows them in the shortlist.
-    pub scored: usize,
+    pub rules: &'a Rules<'a>,
     pub beams: usize,
     pub width: usize,
     pub cancelled: Option<&'a AtomicBool>,
@@ -43,46 +42,37 @@ struct Extension {
     /// The index of a live hypothesis.
     from: usize,
     choice: usize,
-    log_probability: f32,
+    score: f32,
     priority: f32,
 }
 
 impl Search<'_> {
-    /// Every hypothesis that the constraints let end.
-    pub fn run(&self, decoder: &mut dyn Decoder, constraints: &impl Constraints) -> anyhow::Result<Vec<Hypothesis>> {
-        let start = |beam| Hypothesis { beam, choices: Vec::new(), log_probability: 0.0 };
-        let mut live: Vec<Hypothesis> = (0..self.beams).map(start).collect();
-        let mut rows: Vec<Row> = (0..self.beams).map(|beam| Row { choice: self.scored + beam, parent: None }).collect();
+    /// Every hypothesis that the rules let end. The decoder's choices are the shortlist's, and then each beam's start.
+    pub fn run(&self, decoder: &mut dyn Decoder) -> anyhow::Result<Vec<Hypothesis>> {
+        let first_start = self.rules.shortlist.choices.len();
+        let mut live: Vec<_> =
+            (0..self.beams).map(|beam| Hypothesis { beam, choices: Vec::new(), score: 0.0 }).collect();
+        let mut rows: Vec<_> = (0..self.beams).map(|beam| Row { choice: first_start + beam, parent: None }).collect();
         let (mut finished, mut decoded) = (Vec::new(), 0);
         while !live.is_empty() {
-            if self.cancelled.is_some_and(|cancelled| cancelled.load(Ordering::Relaxed)) {
-                bail!("cancelled");
-            }
-            let extensions = self.extensions(&live, &decoder.step(&rows)?, constraints);
+            ensure!(!self.cancelled.is_some_and(|cancelled| cancelled.load(Ordering::Relaxed)), "cancelled");
+            let logits = decoder.step(&rows)?;
+            ensure!(logits.len() == rows.len() * (first_start + self.beams), "the model's output has the wrong shape");
             let mut next: Vec<Hypothesis> = Vec::new();
-            let mut filled = vec![0; self.beams];
             rows.clear();
-            for Extension { from, choice, log_probability, .. } in extensions {
-                let Hypothesis { beam, choices: prefix, .. } = &live[from];
-                if choice == END {
-                    if constraints.allows(prefix, END) {
-                        finished.push(Hypothesis { log_probability, ..live[from].clone() });
-                    }
+            for Extension { from, choice, score, .. } in self.extensions(&live, &logits) {
+                let parent = &live[from];
+                if (choice != END && !self.has_room(&next, parent, choice))
+                    || !self.rules.allows(&parent.choices, choice)
+                {
                     continue;
                 }
-                // Ranks often open alike. A prefix that another beam holds is left to it once it is past the opening.
-                let is_held = |other: &Hypothesis| other.choices.split_last() == Some((&choice, prefix));
-                if filled[*beam] < self.width
-                    && !(prefix.len() >= knob("OPENING", 2.0) as usize && next.iter().any(is_held))
-                    && next
-                        .iter()
-                        .filter(|other| other.beam == *beam && prefix.len() > 1 && other.choices[..2] == prefix[..2])
-                        .count()
-                        < knob("SIB", 2.0) as usize
-                    && constraints.allows(prefix, choice)
-                {
-                    filled[*beam] += 1;
-                    next.push(Hypothesis { beam: *beam, choices: [prefix, &[choice][..]].concat(), log_probability });
+                let mut child = Hypothesis { score, ..parent.clone() };
+                if choice == END {
+                    finished.push(child);
+                } else {
+                    child.choices.push(choice);
+                    next.push(child);
                     rows.push(Row { choice, parent: Some(decoded + from) });
                 }
             }
@@ -92,23 +82,31 @@ impl Search<'_> {
         Ok(finished)
     }
 
+    /// Past the opening, a beam takes few prefixes that open alike, and none that another beam holds.
+    fn has_room(&self, next: &[Hypothesis], parent: &Hypothesis, choice: usize) -> bool {
+        let own = || next.iter().filter(|other| other.beam == parent.beam);
+        own().count() < self.width
+            && parent.choices.first_chunk::<OPENING>().is_none_or(|opening| {
+                own().filter(|other| other.choices.starts_with(opening)).count() < SAME_OPENING
+                    && next.iter().all(|other| other.choices.split_last() != Some((&choice, &parent.choices)))
+            })
+    }
+
     /// The likely ways to go on, best first.
-    fn extensions(&self, live: &[Hypothesis], logits: &[f32], constraints: &impl Constraints) -> Vec<Extension> {
-        let (word_floor, slack, mean_floor, reward) =
-            (knob("WF", -6.0), knob("SLACK", -5.0), knob("MF", -0.8), knob("REW", 0.7));
+    fn extensions(&self, live: &[Hypothesis], logits: &[f32]) -> Vec<Extension> {
+        let (scored, writable) = (self.rules.shortlist.choices.len(), self.rules.shortlist.writable());
         let mut extensions = Vec::new();
-        for (from, (hypothesis, logits)) in live.iter().zip(logits.chunks(self.scored + self.beams)).enumerate() {
-            let (prefix, total) = (&hypothesis.choices, log_sum_exp(&logits[..self.scored]));
-            let owed = constraints.owed(prefix);
-            // What the model would add to a finished sentence, against its own judgement, is padding.
-            let is_finished = owed == 0 && logits[END] - total > knob("FIN", -0.7);
-            let open = if is_finished { END + 1 } else { constraints.writable() };
+        for (from, (parent, logits)) in live.iter().zip(logits.chunks(scored + self.beams)).enumerate() {
+            let (prefix, total) = (&parent.choices, log_sum_exp(&logits[..scored]));
+            let (owed, continuation) = (self.rules.owed(prefix), self.rules.shortlist.continuation(prefix));
+            let open = if owed == 0 && logits[END] - total > FINISHED_SCORE { END + 1 } else { writable };
             for (choice, logit) in logits[..open].iter().enumerate() {
-                let log_probability = hypothesis.log_probability + logit - total;
-                if logit - total > word_floor && log_probability > slack + mean_floor * (prefix.len() + 1) as f32 {
-                    let owed = owed - usize::from(constraints.pays(prefix, choice));
-                    let priority = log_probability - reward * owed as f32;
-                    extensions.push(Extension { from, choice, log_probability, priority });
+                let least = if continuation == Some(choice) { LEAST_COPIED_SCORE } else { f32::MIN };
+                let own = (logit - total).max(least);
+                let score = parent.score + own;
+                if own > LEAST_WORD_SCORE && score > SLACK + LEAST_MEAN_SCORE * (prefix.len() + 1) as f32 {
+                    let owed = owed - usize::from(self.rules.pays(prefix, choice));
+                    extensions.push(Extension { from, choice, score, priority: score - DUTY_COST * owed as f32 });
                 }
             }
         }

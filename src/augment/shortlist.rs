@@ -20,20 +20,29 @@ pub struct Shortlist {
     pub choices: Vec<Choice>,
     /// What each choice after the end writes.
     terms: Vec<Term>,
+    /// The choices that would write the source and end.
+    source: Vec<usize>,
 }
 
 impl Shortlist {
     pub fn new(source: &Source, vocabulary: &Vocabulary) -> Self {
-        let mut list = Self { choices: vec![Choice { word: WordId::END, parts: Vec::new() }], terms: Vec::new() };
+        let mut list = Self {
+            choices: vec![Choice { word: WordId::END, parts: Vec::new() }],
+            terms: Vec::new(),
+            source: Vec::new(),
+        };
         for (part, term) in source.terms.iter().enumerate() {
             if let Some(earlier) = term.plain().and_then(|_| list.terms.iter().position(|other| other == term)) {
                 list.choices[earlier + 1].parts.push(part);
+                list.source.push(earlier + 1);
                 continue;
             }
             let word = term.plain().map_or(WordId::SLOT, |word| vocabulary.copy_id(word));
             list.choices.push(Choice { word, parts: vec![part] });
             list.terms.push(term.clone());
+            list.source.push(list.terms.len());
         }
+        list.source.push(END);
 
         let is_copied = |word: &str| source.terms.iter().any(|term| term.plain() == Some(word));
         let added: Vec<(WordId, &str)> = new_words(source, vocabulary)
@@ -55,6 +64,12 @@ impl Shortlist {
         self.terms.len() + 1
     }
 
+    /// The choice with which the source itself goes on from the prefix's last two.
+    pub fn continuation(&self, prefix: &[usize]) -> Option<usize> {
+        let last = prefix.last_chunk::<2>()?;
+        self.source.windows(3).find(|run| run.starts_with(last)).map(|run| run[2])
+    }
+
     pub fn term(&self, choice: usize) -> &Term {
         &self.terms[choice - 1]
     }
@@ -68,9 +83,14 @@ impl Shortlist {
 fn new_words<'a>(source: &'a Source, vocabulary: &'a Vocabulary) -> impl Iterator<Item = &'a str> {
     let carriers = english::carriers().filter(|word| !english::is_filler(word));
     let content = source.terms.iter().filter(|term| term.class == Class::Content && !term.is(english::is_decisive));
-    let forms = content.flat_map(|term| {
+    let forms = content.flat_map(move |term| {
         let stems = english::synonym_stems(&term.concept).iter().chain([&term.concept]);
-        stems.flat_map(|stem| vocabulary.forms(stem))
+        // The model has learnt too little of a rare form to use it well, unless it is only a plural.
+        let is_plural = |one: &str, other: &str| one.strip_suffix('s') == Some(other);
+        let is_usable = move |form: &&str| {
+            vocabulary.copy_id(form) != WordId::COPIED || is_plural(form, &term.text) || is_plural(&term.text, form)
+        };
+        stems.flat_map(|stem| vocabulary.forms(stem)).filter(is_usable)
     });
     let familiar = source.intent.into_iter().flat_map(|intent| {
         intent.plain_words().filter(|word| vocabulary.id(word).is_some()).filter(|word| {

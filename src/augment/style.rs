@@ -150,7 +150,7 @@ impl Style {
         Casing {
             shouts: letters().count() > 3 && letters().all(char::is_uppercase),
             capitalises,
-            capitalises_i: own_i.or(self.capitalises_i).unwrap_or(capitalises),
+            capitalises_i: own_i.unwrap_or(capitalises && self.capitalises_i.unwrap_or(true)),
         }
     }
 }

@@ -82,7 +82,7 @@ pub enum Determiner {
 pub enum Cue {
     /// The concept of a preposition or content word.
     Word(String),
-    /// A carrier that takes an object, as in "show me" or "looking for".
+    /// A carrier that takes an object, as in "show me", "looking for" or "is there".
     Request,
     /// A verb that links, as in "is it" or "going to be".
     Link,
@@ -98,11 +98,13 @@ impl Cue {
             [.., word, last] if word.is(|word| last.is(|last| english::completes(word, last))) => word,
             [.., last] => last,
         };
+        let is_there = |term: &&Term| term.is(|word| matches!(word, "there" | "there's"));
         match (last.class, last.text.as_str()) {
             (Class::Slot | Class::Content, _) => Self::Word(last.concept.clone()),
             (_, word) if english::is_preposition(word) => Self::Word(word.into()),
             (_, word) if english::takes_object(word) => Self::Request,
-            (_, word) if english::links(word) => Self::Link,
+            (_, word) if english::links(word) && before.iter().rev().take(4).any(is_there) => Self::Request,
+            (_, word) if english::links(word) && before.len() > 1 => Self::Link,
             _ => Self::Other,
         }
     }
@@ -166,6 +168,16 @@ pub fn asks(terms: &[&Term]) -> bool {
     };
     terms.iter().any(|term| term.is(english::is_asking_word))
         || terms.split(|term| term.class == Class::Punctuation).any(is_yes_no_question)
+}
+
+/// Whether a modal verb has a noun for its subject and nothing to go with it, as in "when will [the train]".
+pub fn lacks_a_verb(terms: &[&Term]) -> bool {
+    let is_pronoun = |term: &Term| term.is(|word| matches!(word, "i" | "you" | "we" | "it" | "there" | "that"));
+    terms.iter().rposition(|term| term.is(english::is_modal)).is_some_and(|modal| {
+        let (before, after) = (&terms[..modal], &terms[modal + 1..]);
+        !before.last().into_iter().chain(after.first()).any(|term| is_pronoun(term))
+            && !after.iter().any(|term| term.plain() == Some("be"))
+    })
 }
 
 /// Identifies a wording, whatever its punctuation and values.

@@ -1,71 +1,116 @@
-//! Finds labels that disagree with each other. Readers find the faults in a file's structure.
+//! Finds labels that disagree with the rest of their dataset. Readers find the faults in a file's structure.
 
+pub mod catalogue;
+mod fixes;
+mod labels;
+mod names;
 mod same_text;
-mod same_value;
+mod screen;
+pub mod suspects;
+mod variations;
+mod verdicts;
+mod weights;
 
 use itertools::Itertools;
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-pub use self::same_text::text_key;
+pub use self::fixes::safe_edits;
+pub use self::screen::Screen;
+pub use self::verdicts::Verdicts;
 use crate::dataset::{Dataset, RecordId};
-use crate::finding::{Edit, Evidence, Finding, Fix, Place, Severity};
-use crate::format::Document;
+use crate::finding::{Evidence, Finding, Place, Severity};
+use crate::format::{Document, Record};
+use crate::sentence::{Sentence, overlap};
 
+/// From this score on, a label is more likely wrong than right.
+pub const WARNING_SCORE: f32 = 0.5;
+/// Weaker suspects than this are only shown when asked for.
+pub const HINT_SCORE: f32 = 0.3;
 /// How many other occurrences a finding links to.
-const EVIDENCE: usize = 5;
+const EVIDENCE: usize = 3;
 
-/// Each document's findings, in the order of its files.
-pub fn check(dataset: Dataset) -> Vec<Vec<Finding>> {
-    let mut findings = dataset.documents.iter().map(|document| document.problems.clone()).collect_vec();
-    let (by_text, by_value) = rayon::join(|| same_text::check(dataset), || same_value::check(dataset));
-    // One mistake gives one finding, and a record with a structural fault may only have been misread.
-    let explained: FxHashSet<RecordId> = by_text.iter().map(|&(id, _)| id).collect();
-    let by_value = by_value.into_iter().filter(|(id, _)| !explained.contains(id));
-    for (id, finding) in by_text.into_iter().chain(by_value) {
-        findings[id.document].push(Finding { record: Some(id.record), ..finding });
-    }
-    for findings in &mut findings {
-        findings.sort_by_key(|finding| (finding.place.file, finding.place.range.start));
-    }
-    findings
+/// A dataset's records without structural faults, ready to be compared.
+pub struct Checker<'a> {
+    dataset: Dataset<'a>,
+    ids: Vec<RecordId>,
+    sentences: Vec<Sentence<'a>>,
 }
 
-/// The records that are safe to multiply: those with no error or warning.
-pub fn trusted_records(document: &Document) -> Vec<usize> {
-    let findings = check(Dataset { documents: &[document] }).swap_remove(0);
-    let serious = findings.iter().filter(|finding| finding.severity <= Severity::Warning);
-    let doubted: FxHashSet<usize> = serious.filter_map(|finding| finding.record).collect();
-    (0..document.records.len())
-        .filter(|record| document.records[*record].can_augment && !doubted.contains(record))
-        .collect()
-}
+/// A finding in the sentence with this index.
+type Found = (usize, Finding);
 
-/// The edits of the fixes that cannot change meaning, less any fix that touches an earlier one.
-pub fn safe_edits(findings: &[Finding]) -> Vec<Edit> {
-    let fixes = findings.iter().filter_map(|finding| finding.fixes.iter().find(|fix| fix.safe));
-    let mut taken = std::collections::BTreeMap::new();
-    for fix in fixes {
-        let touches_another = |Edit { place, .. }: &Edit| {
-            let last = taken.range((place.file, 0)..=(place.file, place.range.end)).next_back();
-            last.is_some_and(|(_, other): (_, &&Edit)| other.place.range.end >= place.range.start)
-        };
-        if !fix.edits.iter().any(touches_another) {
-            taken.extend(fix.edits.iter().map(|edit| ((edit.place.file, edit.place.range.start), edit)));
+impl<'a> Checker<'a> {
+    pub fn new(dataset: Dataset<'a>) -> Self {
+        let ids = dataset.records().filter(|(_, record)| record.can_augment).map(|(id, _)| id).collect_vec();
+        let sentences = ids.par_iter().map(|&id| Sentence::new(&dataset.record(id).utterance)).collect();
+        Self { dataset, ids, sentences }
+    }
+
+    /// Cross-validates the tagger, which is the slow part of a check.
+    pub fn verdicts(&self) -> Verdicts {
+        Verdicts::of_sentences(&self.sentences)
+    }
+
+    /// Each document's findings, in the order of its files. Suspects that score less than `floor` are left out.
+    pub fn findings(&self, verdicts: &Verdicts, floor: f32) -> Vec<Vec<Finding>> {
+        let ((mut found, misspelt), doubted) = rayon::join(
+            || (same_text::check(self), names::check(self, floor)),
+            || labels::check(self, verdicts, floor),
+        );
+        // One mistake gives one finding, from the check that explains it best.
+        found.retain(|(sentence, finding)| !is_explained(*sentence, finding, &misspelt));
+        found.extend(misspelt);
+        found.sort_by_key(|&(sentence, _)| sentence);
+        let doubted =
+            doubted.into_iter().filter(|(sentence, finding)| !is_explained(*sentence, finding, &found)).collect_vec();
+
+        let mut findings = self.dataset.documents.iter().map(|document| document.problems.clone()).collect_vec();
+        for (sentence, finding) in found.into_iter().chain(doubted) {
+            let RecordId { document, record } = self.ids[sentence];
+            findings[document].push(Finding { record: Some(record), ..finding });
         }
+        for findings in &mut findings {
+            findings.sort_by_key(|finding| (finding.place.file, finding.place.range.start));
+        }
+        findings
     }
-    taken.into_values().cloned().collect()
+
+    fn record(&self, sentence: usize) -> &'a Record {
+        self.dataset.record(self.ids[sentence])
+    }
+
+    /// The sentence's document, and its record's index there.
+    fn home(&self, sentence: usize) -> (&'a Document, usize) {
+        (self.dataset.documents[self.ids[sentence].document], self.ids[sentence].record)
+    }
+
+    fn evidence(&self, of: usize, others: impl Iterator<Item = (usize, Place)>, message: &str) -> Vec<Evidence> {
+        let link = |(other, place): (usize, Place)| Evidence {
+            document: Some(self.ids[other].document).filter(|&document| document != self.ids[of].document),
+            place,
+            message: message.to_owned(),
+        };
+        others.take(EVIDENCE).map(link).collect()
+    }
 }
 
-fn evidence(of: RecordId, others: impl Iterator<Item = (RecordId, Place)>, message: &str) -> Vec<Evidence> {
-    let link = |(other, place): (RecordId, Place)| Evidence {
-        document: (other.document != of.document).then_some(other.document),
-        place,
-        message: message.to_owned(),
-    };
-    others.take(EVIDENCE).map(link).collect()
+/// Whether one of `better`, which is sorted by sentence, is about the same mistake.
+fn is_explained(sentence: usize, finding: &Finding, better: &[Found]) -> bool {
+    let own = better[better.partition_point(|&(other, _)| other < sentence)..].iter();
+    own.take_while(|&&(other, _)| other == sentence).any(|(_, other)| match (&other.doubted, &finding.doubted) {
+        _ if other.severity != Severity::Warning || [other.code, finding.code].contains(&catalogue::TEST_LEAK) => false,
+        (Some(one), Some(two)) => overlap(one, two),
+        _ => true,
+    })
 }
 
-/// A fix that only the user can judge, if the format allows it.
-fn offer(title: String, edits: Option<Vec<Edit>>) -> Option<Fix> {
-    edits.map(|edits| Fix { title, edits, safe: false })
+/// The records whose labels are probably wrong, and so are not safe to multiply.
+pub fn doubted_records(findings: &[Finding]) -> FxHashSet<usize> {
+    let doubts = findings.iter().filter(|it| catalogue::is_judgement(it.code) && it.score >= WARNING_SCORE);
+    doubts.filter_map(|finding| finding.record).collect()
+}
+
+fn severity_of(score: f32) -> Severity {
+    if score >= WARNING_SCORE { Severity::Warning } else { Severity::Hint }
 }

@@ -1,110 +1,138 @@
-//! One text with two intents or two labellings.
+//! A text that occurs more than once: with another intent, with other labels, in the test data, or just again.
 
 use std::cmp::Reverse;
 use std::hash::Hash;
 
 use itertools::Itertools;
-use rustc_hash::FxHashMap;
 
-use super::{evidence, offer};
-use crate::dataset::{Dataset, RecordId};
+use super::catalogue::{CONFLICTING_INTENTS, CONFLICTING_LABELS, DUPLICATE, TEST_LEAK};
+use super::fixes::offer;
+use super::{Checker, Found, WARNING_SCORE};
 use crate::display::{counted, quoted, short};
-use crate::finding::{Finding, Severity};
-use crate::format::to_markup;
+use crate::finding::{Finding, Fix, Severity};
+use crate::format::{Split, to_markup};
 use crate::utterance::{Slot, Utterance};
 
-pub const CONFLICTING_INTENTS: &str = "conflicting-intents";
-pub const CONFLICTING_LABELS: &str = "conflicting-labels";
-
-/// Equal for texts that differ only in case and spacing.
-pub fn text_key(utterance: &Utterance) -> String {
-    let mut key = utterance.text.to_lowercase();
-    key.retain(|character| !character.is_whitespace());
-    key
-}
-
-pub fn check(dataset: Dataset) -> Vec<(RecordId, Finding)> {
-    let mut by_text: FxHashMap<String, Vec<RecordId>> = FxHashMap::default();
-    for (id, record) in dataset.records().filter(|(_, record)| record.can_augment) {
-        by_text.entry(text_key(&record.utterance)).or_default().push(id);
-    }
-    let utterance = |id: RecordId| &dataset.record(id).utterance;
-    let mut findings = Vec::new();
-    for same in by_text.into_values().filter(|same| same.len() > 1) {
-        let with_intent = same.iter().copied().filter(|&id| utterance(id).intent.is_some()).collect_vec();
-        let (usual, odd) = majority(&with_intent, |id| &utterance(id).intent);
-        findings.extend(odd.iter().map(|&id| (id, intents_differ(dataset, id, &usual))));
+pub fn check(checker: &Checker) -> Vec<Found> {
+    let by_text = checker.sentences.iter().map(|sentence| sentence.text).zip(0..).sorted_unstable().collect_vec();
+    let utterance = |sentence: usize| checker.sentences[sentence].utterance;
+    let mut found = Vec::new();
+    for same in by_text.chunk_by(|a, b| a.0 == b.0).filter(|same| same.len() > 1) {
+        let same = same.iter().map(|&(_, sentence)| sentence).collect_vec();
+        let with_intent = same.iter().copied().filter(|&sentence| utterance(sentence).intent.is_some()).collect_vec();
+        let (usual, odd) = majority(&with_intent, |sentence| &utterance(sentence).intent);
+        found.extend(odd.iter().map(|&sentence| (sentence, intents_differ(checker, sentence, &usual))));
         // Labels go with the intent, so one that differs has been reported already.
-        let agreeing = same.into_iter().filter(|id| odd.binary_search(id).is_err()).collect_vec();
-        let (usual, odd) = majority(&agreeing, |id| spans(utterance(id)));
-        findings.extend(odd.iter().map(|&id| (id, labels_differ(dataset, id, &usual))));
+        let agreeing = same.iter().copied().filter(|sentence| odd.binary_search(sentence).is_err()).collect_vec();
+        let (usual, odd) = majority(&agreeing, |sentence| spans(utterance(sentence)));
+        found.extend(odd.iter().map(|&sentence| (sentence, labels_differ(checker, sentence, &usual))));
+
+        let split = |sentence: usize| checker.record(sentence).split;
+        let (trained_on, held_out): (Vec<usize>, Vec<usize>) = same.iter().partition(|&&it| split(it) == Split::Train);
+        if !trained_on.is_empty() {
+            found.extend(held_out.iter().map(|&sentence| (sentence, leak(checker, sentence, &trained_on))));
+        }
+        let unreported = usual.into_iter().filter(|&it| trained_on.is_empty() || split(it) == Split::Train);
+        // The same data in two formats is not worth a finding on every utterance.
+        let place = |&sentence: &usize| (split(sentence), checker.home(sentence).0.format_name());
+        for copies in unreported.into_group_map_by(place).into_values() {
+            found.extend(copies[1..].iter().map(|&sentence| (sentence, duplicate(checker, sentence, copies[0]))));
+        }
     }
-    findings
+    found
 }
 
-/// The records with the commonest reading, or the earliest of equals, and the rest.
-fn majority<K: Eq + Hash>(ids: &[RecordId], reading: impl Fn(RecordId) -> K) -> (Vec<RecordId>, Vec<RecordId>) {
-    let groups = ids.iter().copied().into_group_map_by(|&id| reading(id));
+/// The sentences with the commonest reading, or the earliest of equals, and the rest.
+fn majority<K: Eq + Hash>(sentences: &[usize], reading: impl Fn(usize) -> K) -> (Vec<usize>, Vec<usize>) {
+    let groups = sentences.iter().copied().into_group_map_by(|&sentence| reading(sentence));
     let mut groups = groups.into_values().sorted_by_key(|group| (Reverse(group.len()), group[0]));
     (groups.next().unwrap_or_default(), groups.flatten().sorted().collect())
 }
 
-/// Each slot's label and edges, counted in characters other than white space.
-fn spans(utterance: &Utterance) -> Vec<(usize, usize, &str)> {
-    let visible = visible_characters(utterance);
-    let count = |offset: usize| visible.partition_point(|&(start, _)| start < offset);
-    utterance.slots.iter().map(|slot| (count(slot.range.start), count(slot.range.end), slot.label.as_str())).collect()
+/// Each slot's edges and label, whatever the spacing.
+fn spans(utterance: &Utterance) -> Vec<((usize, usize), &str)> {
+    utterance.slots.iter().map(|slot| (utterance.visible_span(&slot.range), slot.label.as_str())).collect()
 }
 
-fn visible_characters(utterance: &Utterance) -> Vec<(usize, usize)> {
-    let visible = utterance.text.char_indices().filter(|(_, character)| !character.is_whitespace());
-    visible.map(|(start, character)| (start, start + character.len_utf8())).collect()
-}
-
-fn conflict(
-    dataset: Dataset,
+/// A warning on a whole utterance, with links to `others`.
+fn finding(
+    checker: &Checker,
     code: &'static str,
-    id: RecordId,
-    usual: &[RecordId],
+    sentence: usize,
     message: String,
+    others: &[usize],
     there: &str,
 ) -> Finding {
-    let others = usual.iter().map(|&other| (other, dataset.record(other).text_place.clone()));
+    let place = |sentence: usize| checker.record(sentence).text_place.clone();
     Finding {
-        score: usual.len() as f32 / (usual.len() + 1) as f32,
-        evidence: evidence(id, others, there),
-        ..Finding::new(code, Severity::Warning, dataset.record(id).text_place.clone(), message)
+        // One side of a conflict is certainly wrong, and more likely the smaller.
+        score: (others.len() as f32 / (others.len() + 1) as f32).max(WARNING_SCORE),
+        evidence: checker.evidence(sentence, others.iter().map(|&other| (other, place(other))), there),
+        ..Finding::new(code, Severity::Warning, place(sentence), message)
     }
 }
 
-fn intents_differ(dataset: Dataset, id: RecordId, usual: &[RecordId]) -> Finding {
-    let intent = |id: RecordId| dataset.record(id).utterance.intent.as_deref().unwrap_or_default();
-    let (own, other) = (quoted(intent(id)), quoted(intent(usual[0])));
+fn deletion(checker: &Checker, sentence: usize) -> Option<Fix> {
+    let (document, record) = checker.home(sentence);
+    offer("Delete this utterance", document.remove(record))
+}
+
+fn intents_differ(checker: &Checker, sentence: usize, usual: &[usize]) -> Finding {
+    let intent = |sentence: usize| checker.sentences[sentence].utterance.intent.as_deref().unwrap_or_default();
+    let (own, other) = (quoted(intent(sentence)), quoted(intent(usual[0])));
     let message =
         format!("this text has the intent {own} here, but {other} in {}", counted(usual.len(), "other place"));
-    let edits = dataset.documents[id.document].set_intent(id.record, intent(usual[0]));
-    let remove = dataset.documents[id.document].remove(id.record);
+    let (document, record) = checker.home(sentence);
+    let change = offer(format!("Change the intent to {other}"), document.set_intent(record, intent(usual[0])));
     Finding {
-        fixes: [offer(format!("Change the intent to {other}"), edits), offer("Delete this utterance".into(), remove)]
-            .into_iter()
-            .flatten()
-            .collect(),
-        ..conflict(dataset, CONFLICTING_INTENTS, id, usual, message, &format!("the same text, with the intent {other}"))
+        fixes: change.into_iter().chain(deletion(checker, sentence)).collect(),
+        ..finding(
+            checker,
+            CONFLICTING_INTENTS,
+            sentence,
+            message,
+            usual,
+            &format!("the same text, with the intent {other}"),
+        )
     }
 }
 
-fn labels_differ(dataset: Dataset, id: RecordId, usual: &[RecordId]) -> Finding {
-    let (own, other) = (&dataset.record(id).utterance, &dataset.record(usual[0]).utterance);
+fn labels_differ(checker: &Checker, sentence: usize, usual: &[usize]) -> Finding {
+    let (own, other) = (checker.sentences[sentence].utterance, checker.sentences[usual[0]].utterance);
     let shown = short(&to_markup(other), 120);
     let message = format!("this text is labelled otherwise in {}: {shown}", counted(usual.len(), "other place"));
-    let visible = visible_characters(own);
-    let moved = |(slot, (start, end, _)): (&Slot, (usize, usize, &str))| {
-        Some(Slot { range: visible.get(start)?.0..visible.get(end.checked_sub(1)?)?.1, ..slot.clone() })
+    let visible = own.text.char_indices().filter(|(_, character)| !character.is_whitespace()).collect_vec();
+    let moved = |slot: &Slot| {
+        let (start, end) = other.visible_span(&slot.range);
+        let (&(start, _), &(last, character)) = (visible.get(start)?, visible.get(end.checked_sub(1)?)?);
+        Some(Slot { range: start..last + character.len_utf8(), ..slot.clone() })
     };
-    let slots: Option<Vec<Slot>> = other.slots.iter().zip(spans(other)).map(moved).collect();
-    let edits = slots.and_then(|slots| dataset.documents[id.document].set_slots(id.record, &slots));
+    let slots: Option<Vec<Slot>> = other.slots.iter().map(moved).collect();
+    let (document, record) = checker.home(sentence);
     Finding {
-        fixes: offer(format!("Label it as {shown}"), edits).into_iter().collect(),
-        ..conflict(dataset, CONFLICTING_LABELS, id, usual, message, "the same text, labelled otherwise")
+        fixes: Vec::from_iter(offer(
+            format!("Label it as {shown}"),
+            slots.and_then(|slots| document.set_slots(record, &slots)),
+        )),
+        ..finding(checker, CONFLICTING_LABELS, sentence, message, usual, "the same text, labelled otherwise")
+    }
+}
+
+fn leak(checker: &Checker, sentence: usize, trained_on: &[usize]) -> Finding {
+    let message = "this utterance is also in the training data, so it makes scores look better than they are".into();
+    Finding {
+        score: 0.0,
+        fixes: Vec::from_iter(deletion(checker, sentence)),
+        ..finding(checker, TEST_LEAK, sentence, message, trained_on, "the same text, in the training data")
+    }
+}
+
+fn duplicate(checker: &Checker, sentence: usize, first: usize) -> Finding {
+    let message = "this utterance repeats an earlier one, with the same labels".into();
+    Finding {
+        severity: Severity::Info,
+        score: 0.0,
+        fixes: Vec::from_iter(deletion(checker, sentence)),
+        ..finding(checker, DUPLICATE, sentence, message, &[first], "the earlier one")
     }
 }

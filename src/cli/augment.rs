@@ -8,6 +8,7 @@ use crate::augment::bulk::Bulk;
 use crate::display::counted;
 use crate::files::{self, Destination};
 use crate::model::{Model, Workload};
+use crate::project::Project;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -33,9 +34,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let document = files::open(&args.file)?;
     document.files.iter().try_for_each(files::refuse_undecodable)?;
     let model = Model::load(args.model.as_deref(), Workload::Bulk)?;
+    let doubted = &Project::of(&args.file)?.doubted_records(&document, false);
     let bar = super::progress_bar(document.records.len());
     let progress = &|finished| bar.inc(finished as u64);
-    let additions = Bulk { document: &document, count: args.count, seed: args.seed, progress }.run(&model)?;
+    let additions = Bulk { document: &document, doubted, count: args.count, seed: args.seed, progress }.run(&model)?;
     bar.finish_and_clear();
 
     let destination = match args.output {

@@ -6,6 +6,7 @@ mod convert;
 mod doctor;
 mod pairs;
 mod paraphrase;
+mod report;
 
 use std::io::{self, BufWriter, StdoutLock, Write};
 use std::process::ExitCode;
@@ -80,4 +81,8 @@ fn progress_bar(utterances: usize) -> ProgressBar {
 
 fn up_to(most: usize) -> clap::builder::RangedU64ValueParser<usize> {
     (1..=most as u64).into()
+}
+
+fn share(text: &str) -> Result<f32, &'static str> {
+    text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("expected a number from 0 to 1")
 }

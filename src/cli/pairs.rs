@@ -22,7 +22,7 @@ pub struct Args {
     #[arg(long, default_value_t = 50, value_name = "N")]
     sample: usize,
     /// Leave out templates that are less close in meaning than this (0 to 1)
-    #[arg(long, default_value_t = 0.0, value_name = "X")]
+    #[arg(long, default_value_t = 0.0, value_name = "X", value_parser = super::share)]
     min_closeness: f32,
 }
 

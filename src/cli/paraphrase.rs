@@ -18,6 +18,7 @@ use crate::display::{counted, plain};
 use crate::files;
 use crate::format::{Document, parse_markup, to_json, to_markup};
 use crate::model::{Model, Workload};
+use crate::project::Project;
 use crate::template::RANKS;
 use crate::utterance::Utterance;
 
@@ -132,14 +133,19 @@ fn paraphrase_file(file: &Path, args: &Args, report: &mut Report) -> anyhow::Res
     };
     let model =
         Model::load(args.model.as_deref(), if line.is_some() { Workload::Interactive } else { Workload::Bulk })?;
+    // One utterance is not worth cross-validating a tagger for.
+    let doubted = Project::of(path)?.doubted_records(&document, line.is_some());
     let splits = chosen.iter().map(|&record| document.records[record].split).unique();
     let dataset = Dataset { documents: &[&document] };
     let paraphrasers: FxHashMap<_, _> =
-        splits.map(|split| (split, Paraphraser::for_document(&model, dataset, split))).collect();
+        splits.map(|split| (split, Paraphraser::for_document(&model, dataset, split, None))).collect();
 
     let bar = super::progress_bar(chosen.len());
     for batch in chosen.chunks(BATCH) {
         let suggest = |&record: &usize| {
+            if doubted.contains(&record) {
+                return Ok(Err(Declined::Faulty));
+            }
             let paraphraser = &paraphrasers[&document.records[record].split];
             paraphraser.suggest_for_record(&model, &document, record, args.request())
         };

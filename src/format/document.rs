@@ -91,7 +91,31 @@ impl Document {
     pub fn slot_at(&self, record: usize, offset: usize) -> Option<usize> {
         let record = self.records.get(record)?;
         let is_here = |place: &Place| place.file == 0 && text::touches(&place.range, offset);
-        record.slot_places.iter().rposition(is_here).or_else(|| self.layout.slot_at(self, record, offset))
+        record.slot_places.iter().rposition(is_here).or_else(|| {
+            let values: Vec<_> = record.utterance.slots.iter().map(|slot| slot.range.clone()).collect();
+            self.layout.places_of(self, record, &values)?.iter().rposition(is_here)
+        })
+    }
+
+    /// Where some bytes of a record's text stand or, failing that, where the text does.
+    pub fn place_of(&self, record: usize, bytes: Range<usize>) -> Place {
+        let record = &self.records[record];
+        let exact =
+            self.layout.places_of(self, record, std::slice::from_ref(&bytes)).and_then(|mut places| places.pop());
+        exact.or_else(|| self.place_between_slots(record, bytes)).unwrap_or_else(|| record.text_place.clone())
+    }
+
+    /// In a format that marks slots up inside the text, plain words stand as they are after the slot before them.
+    fn place_between_slots(&self, record: &Record, bytes: Range<usize>) -> Option<Place> {
+        let (Utterance { text, slots, .. }, Place { file, range }) = (&record.utterance, &record.text_place);
+        let previous = slots.iter().rposition(|slot| slot.range.end <= bytes.start);
+        let (in_text, in_file) =
+            previous.map_or((0, range.start), |at| (slots[at].range.end, record.slot_places[at].range.end));
+        let start = in_file
+            + self.files[*file].text.get(in_file..range.end)?.find(text.get(in_text..bytes.end)?)?
+            + bytes.start
+            - in_text;
+        Some(Place { file: *file, range: start..start + bytes.len() })
     }
 
     /// Whether `new` can follow the record `source` and read back as it is. It must have the source's intent.

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use super::{Document, Record, SourceFile, problem};
-use crate::finding::{Edit, Finding, Severity};
+use crate::finding::{Edit, Finding, Place, Severity};
 use crate::utterance::{LabelDetail, Slot, Utterance};
 
 pub type Companions<'a> = &'a dyn Fn(&Path) -> Option<SourceFile>;
@@ -29,8 +29,8 @@ pub trait Layout: Send + Sync {
         Vec::new()
     }
 
-    /// The slot at an offset of file 0 that is outside every slot's place.
-    fn slot_at(&self, _document: &Document, _record: &Record, _offset: usize) -> Option<usize> {
+    /// Where stretches of the record's text stand, in a format that keeps its text apart from its labels.
+    fn places_of(&self, _document: &Document, _record: &Record, _stretches: &[Range<usize>]) -> Option<Vec<Place>> {
         None
     }
 }

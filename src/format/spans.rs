@@ -108,8 +108,3 @@ pub fn pieces<'a>(text: &'a str, slots: &'a [Slot]) -> impl Iterator<Item = (&'a
         (&text[std::mem::replace(&mut end, range.end)..range.start], slot)
     })
 }
-
-/// The innermost slot whose value is at an offset of the file.
-pub fn slot_touching(slots: &[Slot], offset: usize, in_file: impl Fn(&Range<usize>) -> Range<usize>) -> Option<usize> {
-    slots.iter().rposition(|slot| text::touches(&in_file(&slot.range), offset))
-}

@@ -6,21 +6,24 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tower_lsp::lsp_types::{
-    CodeAction, CodeActionDisabled, CodeActionKind, DocumentChanges, OneOf, OptionalVersionedTextDocumentIdentifier,
-    Range, TextDocumentEdit, TextEdit, Url, WorkspaceEdit,
+    CodeAction, CodeActionDisabled, CodeActionKind, Command, DocumentChanges, OneOf,
+    OptionalVersionedTextDocumentIdentifier, Range, TextDocumentEdit, TextEdit, Url, WorkspaceEdit,
 };
 
 use super::diagnostics::Checked;
 use super::features::Features;
 use super::snapshot::Data;
 use crate::augment::Suggestion;
-use crate::check::safe_edits;
+use crate::check::{catalogue, safe_edits};
 use crate::display::{plain, short};
 use crate::finding::{Edit, Finding};
+use crate::project::accepted::Entry;
 
 pub const AUGMENT: CodeActionKind = CodeActionKind::new("refactor.augment");
 pub const AUGMENT_ONE: CodeActionKind = CodeActionKind::new("refactor.augment.one");
 pub const KINDS: [CodeActionKind; 4] = [CodeActionKind::QUICKFIX, CodeActionKind::SOURCE_FIX_ALL, AUGMENT, AUGMENT_ONE];
+
+pub const ACCEPT_COMMAND: &str = "slotsmith.accept";
 
 pub const OFFERED: usize = 5;
 /// How many of those "Augment this utterance" inserts.
@@ -54,17 +57,30 @@ pub fn quick_fixes(checked: &Checked, range: Range, features: Features) -> Vec<C
             || (record.is_some() && finding.record == record)
     };
     let actions = checked.own_findings().filter(is_here).flat_map(|finding| {
-        finding.fixes.iter().enumerate().map(|(index, fix)| CodeAction {
-            diagnostics: Some(vec![checked.diagnostic(finding, features.unit)]),
+        let fixes = finding.fixes.iter().enumerate().map(|(index, fix)| CodeAction {
             is_preferred: Some(index == 0 && fix.safe),
             ..action(fix.title.clone(), CodeActionKind::QUICKFIX, Some(workspace_edit(data, &fix.edits, features)))
-        })
+        });
+        let diagnostics = Some(vec![checked.diagnostic(finding, features.unit)]);
+        fixes.chain(accept(data, finding)).map(move |action| CodeAction { diagnostics: diagnostics.clone(), ..action })
     });
     actions.collect()
 }
 
-pub fn fix_all(data: &Data, features: Features) -> Option<CodeAction> {
-    let edits = safe_edits(&data.document.problems);
+/// Leaves the data as it is, and silences the finding for good.
+fn accept(data: &Data, finding: &Finding) -> Option<CodeAction> {
+    let title = match finding.code {
+        catalogue::DUPLICATE | catalogue::TEST_LEAK => "This utterance belongs here",
+        _ if finding.doubted.is_none() && finding.code != catalogue::CONFLICTING_LABELS => "This intent is right",
+        _ => "This label is right",
+    };
+    let arguments = vec![json!(data.texts[0].uri), json!(Entry::of(&data.document, finding)?)];
+    let command = Some(Command::new(title.into(), ACCEPT_COMMAND.into(), Some(arguments)));
+    Some(CodeAction { command, ..action(title.into(), CodeActionKind::QUICKFIX, None) })
+}
+
+pub fn fix_all(checked: &Checked, features: Features) -> Option<CodeAction> {
+    let (data, edits) = (checked.scope.own(), safe_edits(&checked.findings));
     let title = "Fix all that cannot change meaning".to_owned();
     (!edits.is_empty())
         .then(|| action(title, CodeActionKind::SOURCE_FIX_ALL, Some(workspace_edit(data, &edits, features))))

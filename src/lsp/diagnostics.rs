@@ -4,25 +4,40 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use tower_lsp::lsp_types::{Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString, Range};
+use tower_lsp::lsp_types::{Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString};
 
+use super::judge::Judged;
 use super::snapshot::Snapshot;
 use super::state::State;
 use super::workspace::Scope;
-use crate::check::check;
+use crate::check::{Checker, HINT_SCORE, Verdicts};
 use crate::finding::{Evidence, Finding, Severity};
 use crate::positions::Unit;
+use crate::project::Project;
 
 /// The findings of a file's dataset that lie in its document.
 pub struct Checked {
     pub scope: Scope,
     pub findings: Vec<Finding>,
+    judged: Option<Arc<Judged>>,
+    project: Arc<Project>,
 }
 
 impl Checked {
-    pub fn new(scope: Scope) -> Self {
-        let findings = scope.with_dataset(check).swap_remove(0);
-        Self { scope, findings }
+    /// Works the findings out, unless `last` was made from the same inputs.
+    pub fn new(scope: Scope, judged: Option<Arc<Judged>>, project: Arc<Project>, last: Option<Arc<Self>>) -> Arc<Self> {
+        let address = |judged: &Option<Arc<Judged>>| judged.as_ref().map(Arc::as_ptr);
+        let is_same = |last: &Arc<Self>| {
+            last.scope.is(&scope) && address(&last.judged) == address(&judged) && Arc::ptr_eq(&last.project, &project)
+        };
+        last.filter(is_same).unwrap_or_else(|| {
+            let unjudged = Verdicts::default();
+            let verdicts = judged.as_ref().map_or(&unjudged, |judged| &judged.verdicts);
+            let mut findings =
+                scope.with_dataset(|dataset| Checker::new(dataset).findings(verdicts, HINT_SCORE)).swap_remove(0);
+            project.review(&scope.own().document, &mut findings);
+            Arc::new(Self { scope, findings, judged, project })
+        })
     }
 
     pub fn diagnostic(&self, finding: &Finding, unit: Unit) -> Diagnostic {
@@ -73,17 +88,19 @@ pub async fn publish_forever(state: Arc<State>) {
                 state.warm_up(&snapshot);
             }
         }
+        state.checked_quickly.notify_one();
     }
 }
 
 fn diagnose(state: &State, snapshot: &Snapshot) -> Vec<Diagnostic> {
-    match state.workspace.read(snapshot) {
+    let about_the_file = |severity, message| {
+        let (severity, source) = (Some(severity), Some("slotsmith".into()));
+        vec![Diagnostic { severity, source, message, ..Diagnostic::default() }]
+    };
+    match state.workspace.read(snapshot).map(|_| state.workspace.projects.of(&snapshot.path)) {
+        Ok(Err(error)) => about_the_file(DiagnosticSeverity::ERROR, format!("this file is not checked: {error:#}")),
         Err(error) if !error.is_unrecognised() => {
-            let message = format!("slotsmith does not read this file: {error}");
-            vec![Diagnostic {
-                severity: Some(DiagnosticSeverity::INFORMATION),
-                ..Diagnostic::new_simple(Range::default(), message)
-            }]
+            about_the_file(DiagnosticSeverity::INFORMATION, format!("this file is not checked: {error}"))
         }
         _ => state.check(snapshot).map_or_else(Vec::new, |checked| {
             checked.own_findings().map(|finding| checked.diagnostic(finding, state.features().unit)).collect()

@@ -3,6 +3,8 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
+use tower_lsp::lsp_types::Url;
+
 use super::snapshot::Data;
 use super::workspace::Scope;
 use crate::augment::{Outcome, Paraphraser, Request};
@@ -24,6 +26,7 @@ struct Inner {
 /// What was learnt from a dataset, kept for as long as its files stay the same.
 struct Learnt {
     members: Vec<Weak<Data>>,
+    uri: Url,
     split: Split,
     paraphraser: Paraphraser,
 }
@@ -38,11 +41,14 @@ impl Inner {
     fn prepare(&mut self, scope: &Scope, split: Split) -> anyhow::Result<(&Model, &Paraphraser)> {
         let load = || Model::load(None, Workload::Interactive).map_err(|error| format!("{error:#}"));
         let model = self.model.get_or_insert_with(load).as_ref().map_err(|error| anyhow::anyhow!("{error}"))?;
-        self.learnt.take_if(|learnt| !learnt.is_of(scope, split));
+        let outdated = self.learnt.take_if(|learnt| !learnt.is_of(scope, split));
+        let uri = &scope.own().texts[0].uri;
+        let earlier = outdated.filter(|it| it.split == split && it.uri == *uri).map(|it| it.paraphraser);
         let learnt = self.learnt.get_or_insert_with(|| Learnt {
             members: scope.members.iter().map(Arc::downgrade).collect(),
+            uri: uri.clone(),
             split,
-            paraphraser: scope.with_dataset(|dataset| Paraphraser::for_document(model, dataset, split)),
+            paraphraser: scope.with_dataset(|dataset| Paraphraser::for_document(model, dataset, split, earlier)),
         });
         Ok((model, &learnt.paraphraser))
     }

@@ -5,6 +5,7 @@ mod diagnostics;
 mod engine;
 mod features;
 mod hover;
+mod judge;
 mod server;
 mod snapshot;
 mod state;

@@ -3,18 +3,22 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
+use anyhow::Context;
 use ropey::Rope;
 use serde_json::json;
 use tower_lsp::LanguageServer;
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
 use tower_lsp::lsp_types::*;
 
-use super::actions::{self, AUGMENT, AUGMENT_ONE, Deferred, OFFERED};
+use super::actions::{self, ACCEPT_COMMAND, AUGMENT, AUGMENT_ONE, Deferred, OFFERED};
+use super::diagnostics::Checked;
 use super::features::{Features, encoding};
 use super::snapshot::{Snapshot, path_of};
 use super::state::State;
 use super::workspace::Scope;
-use super::{diagnostics, hover};
+use super::{diagnostics, hover, judge};
+use crate::project::accepted::Entry;
+use crate::project::is_project_file;
 
 const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
 
@@ -29,6 +33,7 @@ impl LanguageServer for Server {
         self.0.folders.get_or_init(|| folders.iter().filter_map(|uri| uri.to_file_path().ok()).collect());
         self.0.configure(&params.initialization_options.unwrap_or_default()).await;
         tokio::spawn(diagnostics::publish_forever(Arc::clone(&self.0)));
+        tokio::spawn(judge::judge_forever(Arc::clone(&self.0)));
 
         let sync = TextDocumentSyncOptions {
             open_close: Some(true),
@@ -46,6 +51,10 @@ impl LanguageServer for Server {
                 position_encoding: Some(encoding(features.unit)),
                 text_document_sync: Some(sync.into()),
                 hover_provider: Some(true.into()),
+                execute_command_provider: Some(ExecuteCommandOptions {
+                    commands: vec![ACCEPT_COMMAND.into()],
+                    ..Default::default()
+                }),
                 code_action_provider: Some(actions.into()),
                 ..Default::default()
             },
@@ -78,6 +87,8 @@ impl LanguageServer for Server {
     }
 
     async fn did_open(&self, DidOpenTextDocumentParams { text_document: opened }: DidOpenTextDocumentParams) {
+        // Not every client reports changes to slotsmith.toml.
+        self.0.workspace.projects.forget();
         self.0.unpublished.insert(path_of(&opened.uri));
         self.0.workspace.open(Snapshot::new(opened.uri, Some(opened.version), Rope::from_str(&opened.text)));
         self.0.changed.notify_one();
@@ -91,7 +102,7 @@ impl LanguageServer for Server {
 
     async fn did_save(&self, params: DidSaveTextDocumentParams) {
         let path = path_of(&params.text_document.uri);
-        if self.0.is_in_workspace(&path) {
+        if self.0.is_in_workspace(&path) || is_project_file(&path) {
             self.0.reindex(move |workspace| workspace.refresh(&path));
         }
     }
@@ -99,13 +110,14 @@ impl LanguageServer for Server {
     async fn did_close(&self, params: DidCloseTextDocumentParams) {
         self.0.workspace.close(&params.text_document.uri);
         self.0.checked.remove(&path_of(&params.text_document.uri));
+        self.0.judged.remove(&path_of(&params.text_document.uri));
         self.0.changed.notify_one();
         self.0.client.publish_diagnostics(params.text_document.uri, Vec::new(), None).await;
     }
 
     async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
         let paths = params.changes.iter().map(|change| path_of(&change.uri));
-        let paths: Vec<_> = paths.filter(|path| self.0.workspace.is_indexed(path)).collect();
+        let paths: Vec<_> = paths.filter(|path| self.0.workspace.follows(path)).collect();
         if !paths.is_empty() {
             self.0.reindex(move |workspace| paths.iter().for_each(|path| workspace.refresh(path)));
         }
@@ -124,24 +136,22 @@ impl LanguageServer for Server {
         let (CodeActionContext { only, trigger_kind, .. }, range) = (params.context, params.range);
         let features = self.0.features();
         let is_wanted = |kind: &CodeActionKind| actions::is_wanted(kind, only.as_deref());
-        let wants_fixes = is_wanted(&CodeActionKind::QUICKFIX);
+        let Some(checked) = self.0.in_background(move |state| state.check(&snapshot)).await? else { return Ok(None) };
+        let mut offered = Vec::new();
+        if is_wanted(&CodeActionKind::QUICKFIX) {
+            offered.extend(actions::quick_fixes(&checked, range, features));
+        }
         // Editors ask for source actions by name, and would otherwise list this one on every line.
-        let wants_fix_all = only.is_some() && is_wanted(&CodeActionKind::SOURCE_FIX_ALL);
+        if only.is_some() && is_wanted(&CodeActionKind::SOURCE_FIX_ALL) {
+            offered.extend(actions::fix_all(&checked, features));
+        }
 
-        let find_fixes = move |state: &State| {
-            let scope = state.workspace.scope(&snapshot)?;
-            let checked = wants_fixes.then(|| state.check(&snapshot)).flatten();
-            let mut fixes = checked.map_or_else(Vec::new, |checked| actions::quick_fixes(&checked, range, features));
-            fixes.extend(wants_fix_all.then(|| actions::fix_all(scope.own(), features)).flatten());
-            Some((scope, fixes))
-        };
-        let Some((scope, mut offered)) = self.0.in_background(find_fixes).await? else { return Ok(None) };
-
+        let scope = &checked.scope;
         let record = scope.own().document.record_at(scope.own().offset(range.start, features.unit));
         if let Some(record) = record.filter(|_| is_wanted(&AUGMENT_ONE)) {
             let is_automatic = trigger_kind == Some(CodeActionTriggerKind::AUTOMATIC);
             let paraphrases =
-                if is_automatic { self.offer_later(&scope, record) } else { self.offer(&scope, record).await? };
+                if is_automatic { self.offer_later(scope, record) } else { self.offer(&checked, record).await? };
             offered.extend(paraphrases.into_iter().filter(|action| action.kind.as_ref().is_some_and(is_wanted)));
         }
         Ok(Some(offered.into_iter().map(CodeActionOrCommand::CodeAction).collect()))
@@ -153,20 +163,36 @@ impl LanguageServer for Server {
             return Ok(action);
         };
         let snapshot = self.0.workspace.snapshot(&uri).filter(|open| open.version == version);
-        let scope = self.0.in_background(move |state| state.workspace.scope(&*snapshot?)).await?;
-        let scope =
-            scope.filter(|scope| record < scope.own().document.records.len()).ok_or_else(Error::content_modified)?;
-        match self.0.suggest(&scope, record, OFFERED).await? {
-            Ok(suggestions) => Ok(actions::augment(scope.own(), record, &suggestions, self.0.features())),
-            Err(reason) => Err(Error { code: REQUEST_FAILED, message: reason.into(), data: None }),
+        let checked = self.0.in_background(move |state| state.check(&*snapshot?)).await?;
+        let checked =
+            checked.filter(|it| record < it.scope.own().document.records.len()).ok_or_else(Error::content_modified)?;
+        match self.0.suggest(&checked, record, OFFERED).await? {
+            Ok(suggestions) => Ok(actions::augment(checked.scope.own(), record, &suggestions, self.0.features())),
+            Err(reason) => Err(failure(reason)),
         }
+    }
+
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<serde_json::Value>> {
+        let arguments = serde_json::from_value::<(Url, Entry)>(params.arguments.into()).ok();
+        let (uri, entry) = arguments
+            .filter(|_| params.command == ACCEPT_COMMAND)
+            .ok_or_else(|| Error::invalid_params("unknown command or arguments"))?;
+        let saved =
+            self.0.in_background(move |_| entry.save(&uri.to_file_path().ok().context("save the file first")?)).await?;
+        let path = saved.map_err(|error| failure(format!("{error:#}")))?;
+        self.0.reindex(move |workspace| workspace.refresh(&path));
+        Ok(None)
     }
 }
 
+fn failure(message: String) -> Error {
+    Error { code: REQUEST_FAILED, message: message.into(), data: None }
+}
+
 impl Server {
-    async fn offer(&self, scope: &Scope, record: usize) -> Result<Vec<CodeAction>> {
-        let (data, features) = (scope.own(), self.0.features());
-        Ok(match self.0.suggest(scope, record, OFFERED).await? {
+    async fn offer(&self, checked: &Checked, record: usize) -> Result<Vec<CodeAction>> {
+        let (data, features) = (checked.scope.own(), self.0.features());
+        Ok(match self.0.suggest(checked, record, OFFERED).await? {
             Ok(suggestions) => {
                 let each =
                     suggestions.iter().map(|suggestion| actions::augment_one(data, record, suggestion, features));

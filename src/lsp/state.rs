@@ -12,9 +12,11 @@ use tower_lsp::{Client, jsonrpc};
 use super::diagnostics::Checked;
 use super::engine::Engine;
 use super::features::{Features, Settings};
+use super::judge::Judged;
 use super::snapshot::Snapshot;
-use super::workspace::{Scope, Workspace};
-use crate::augment::{Request, Suggestion};
+use super::workspace::Workspace;
+use crate::augment::{Declined, Request, Suggestion};
+use crate::check::doubted_records;
 
 pub struct State {
     pub client: Client,
@@ -27,6 +29,9 @@ pub struct State {
     /// Files that were opened and have had no diagnostics since.
     pub unpublished: DashSet<PathBuf>,
     pub checked: DashMap<PathBuf, Arc<Checked>>,
+    /// Wakes the task that trains the tagger.
+    pub checked_quickly: Notify,
+    pub judged: DashMap<PathBuf, Arc<Judged>>,
     pub is_shut_down: AtomicBool,
     settings: Mutex<Settings>,
     has_warmed_up: AtomicBool,
@@ -54,6 +59,8 @@ impl State {
             changed: Notify::new(),
             unpublished: DashSet::new(),
             checked: DashMap::new(),
+            checked_quickly: Notify::new(),
+            judged: DashMap::new(),
             is_shut_down: AtomicBool::new(false),
             settings: Mutex::default(),
             has_warmed_up: AtomicBool::new(false),
@@ -99,8 +106,10 @@ impl State {
     /// The file's findings, which are only worked out again if its dataset has changed.
     pub fn check(&self, snapshot: &Snapshot) -> Option<Arc<Checked>> {
         let scope = self.workspace.scope(snapshot)?;
+        let project = self.workspace.projects.of(&snapshot.path).ok()?;
+        let judged = self.judged.get(&snapshot.path).map(|judged| Arc::clone(&judged));
         let last = self.checked.get(&snapshot.path).map(|last| Arc::clone(&last));
-        let checked = last.filter(|last| last.scope.is(&scope)).unwrap_or_else(|| Arc::new(Checked::new(scope)));
+        let checked = Checked::new(scope, judged, project, last);
         self.checked.insert(snapshot.path.clone(), Arc::clone(&checked));
         Some(checked)
     }
@@ -121,10 +130,14 @@ impl State {
     /// The suggestions for a record, or why there is none.
     pub async fn suggest(
         self: &Arc<Self>,
-        scope: &Scope,
+        checked: &Checked,
         record: usize,
         count: usize,
     ) -> jsonrpc::Result<Result<Vec<Suggestion>, String>> {
+        let scope = &checked.scope;
+        if doubted_records(&checked.findings).contains(&record) {
+            return Ok(Err(format!("No paraphrase: {}.", Declined::Faulty)));
+        }
         let rank = self.settings.lock().expect("nothing panics under this lock").rank;
         let guard = CancelOnDrop::default();
         let (cancelled, own_scope) = (Arc::clone(&guard.0), scope.clone());

@@ -12,6 +12,7 @@ use crate::dataset::Dataset;
 use crate::files;
 use crate::format::{Document, ReadError};
 use crate::positions::Unit;
+use crate::project::{Projects, is_project_file};
 
 /// A larger file is only read when it is opened.
 const INDEXED_BYTES: u64 = 32 << 20;
@@ -20,6 +21,7 @@ const INDEXED_BYTES: u64 = 32 << 20;
 pub struct Workspace {
     open: DashMap<PathBuf, Arc<Snapshot>>,
     on_disk: DashMap<PathBuf, Arc<Data>>,
+    pub projects: Projects,
 }
 
 /// A file's data, followed by that of the other files of its dataset.
@@ -97,6 +99,9 @@ impl Workspace {
 
     /// Reads a file again that has changed on the disk, with those that it is a companion of.
     pub fn refresh(&self, path: &Path) {
+        if is_project_file(path) {
+            return self.projects.forget();
+        }
         let has_it = |data: &Data| data.document.files[1..].iter().any(|file| file.path == path);
         let dependents =
             self.on_disk.iter().filter(|entry| has_it(entry)).map(|entry| entry.key().clone()).collect_vec();
@@ -106,8 +111,8 @@ impl Workspace {
         self.outdate_dependents(path);
     }
 
-    pub fn is_indexed(&self, path: &Path) -> bool {
-        self.on_disk.contains_key(path)
+    pub fn follows(&self, path: &Path) -> bool {
+        self.on_disk.contains_key(path) || is_project_file(path)
     }
 
     fn index_file(&self, path: &Path) {
@@ -120,16 +125,21 @@ impl Workspace {
         }
     }
 
-    /// None if the file is not training data.
+    /// None if the file is not training data, or is excluded.
     pub fn scope(&self, snapshot: &Snapshot) -> Option<Scope> {
-        let own = self.read(snapshot).ok()?;
+        let is_included = |data: &Arc<Data>| {
+            let path = &data.document.files[0].path;
+            !self.projects.of(path).is_ok_and(|project| project.config.excludes(path))
+        };
+        let own = self.read(snapshot).ok().filter(is_included)?;
         let open = self.snapshots().into_iter().filter(|other| other.path != snapshot.path);
         let open = open.filter_map(|other| self.read(&other).ok()).collect_vec();
         let closed = self.on_disk.iter().filter(|entry| !self.open.contains_key(entry.key()));
         let closed = closed.map(|entry| Arc::clone(&entry)).collect_vec();
         let by_path =
             |data: Vec<Arc<Data>>| data.into_iter().sorted_by_cached_key(|data| data.document.files[0].path.clone());
-        let others = by_path(open).chain(by_path(closed)).filter(|other| are_one_dataset(&own, other));
+        let others =
+            by_path(open).chain(by_path(closed)).filter(|other| are_one_dataset(&own, other) && is_included(other));
         // Each of a set of files reads as the whole set.
         let first_path = |data: &Arc<Data>| data.document.files.iter().map(|file| file.path.clone()).min();
         Some(Scope { members: std::iter::once(Arc::clone(&own)).chain(others).unique_by(first_path).collect() })

@@ -40,7 +40,8 @@ pub fn check(document: &Document) {
         assert_eq!(record.slot_places.len(), utterance.slots.len());
         record.extent.iter().chain(&record.slot_places).chain([&record.text_place]).for_each(check_place);
         assert!(utterance.slots.is_sorted_by_key(|slot| slot.range.start));
-        let mut ranges = utterance.slots.iter().map(|slot| slot.range.clone()).chain(utterance.token_ranges());
+        let mut ranges =
+            utterance.slots.iter().map(|slot| slot.range.clone()).chain(utterance.token_ranges().into_owned());
         assert!(ranges.all(|range| utterance.text.get(range).is_some()));
         assert!(to_markup(utterance).len() >= utterance.text.len());
     }

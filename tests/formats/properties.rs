@@ -158,7 +158,7 @@ fn changed_slots_read_back() {
         let mut held = 0;
         for index in (0..document.records.len()).cycle().take(9) {
             let mut expected = utterances(&document);
-            let tokens = Utterance { slots: Vec::new(), ..expected[index].clone() }.token_ranges();
+            let tokens = Utterance { slots: Vec::new(), ..expected[index].clone() }.token_ranges().into_owned();
             expected[index].slots = random_slots(&mut random, &tokens);
             if let Some(edits) = document.set_slots(index, &expected[index].slots) {
                 held += 1;

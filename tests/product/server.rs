@@ -2,7 +2,7 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use crate::client::{Client, span};
-use crate::support::{conll, example, filling, is_one_insertion, jsonl};
+use crate::support::{conll, example, filling, garden, is_one_insertion, jsonl};
 
 const NO_RUNTIME: [(&str, &str); 1] = [("SLOTSMITH_RUNTIME", "/nowhere/libonnxruntime.so")];
 
@@ -260,4 +260,64 @@ fn exit_ends_the_process_while_its_input_is_open() {
         let _input = client.process.stdin.take();
         assert_eq!(client.process.wait().unwrap().code(), Some(status));
     }
+}
+
+#[test]
+fn the_tagger_reports_later_and_its_fix_can_be_applied() {
+    let garden = garden();
+    let lines = |first| [first].into_iter().chain(garden.iter().map(String::as_str)).collect_vec();
+    let (wrong, right) = (
+        "water: water the [begonia in](plant) the [hall](place)",
+        "water: water the [begonia](plant) in the [hall](place)",
+    );
+    for (name, write) in [("a.conll", conll as fn(&[&str]) -> String), ("a.jsonl", jsonl)] {
+        let mut client = Client::start(&[(name, &write(&lines(wrong)))]);
+        client.open(name);
+        assert_eq!(client.diagnostics(name, 1), [] as [Value; 0]);
+        assert_eq!(client.diagnostics(name, 1)[0]["code"], "likely-mistake");
+
+        // The next version's first diagnostics have it too, without waiting for the tagger.
+        let end = client.folder.read(name).lines().count();
+        client.change(name, 2, span((end, 0), (end, 0)), "\n");
+        assert_eq!(client.diagnostics(name, 2)[0]["code"], "likely-mistake");
+        let actions = client.actions(name, 0, json!({ "only": ["quickfix"] }));
+        client.apply(&actions[0]);
+        assert_eq!(client.folder.read(name), write(&lines(right)));
+    }
+}
+
+#[test]
+fn a_doubted_utterance_is_not_paraphrased_until_its_label_is_called_right() {
+    let text = jsonl(&["fly from [Oslo](from)", "i want to sail from [Oslo](to)", "drive from [Oslo](from) now"]);
+    let mut client = Client::start(&[("data/a.jsonl", &text), ("slotsmith.toml", "")]);
+    client.open("data/a.jsonl");
+    assert_eq!(client.diagnostics("data/a.jsonl", 1).len(), 1);
+    let actions = client.actions("data/a.jsonl", 1, json!({}));
+    assert_eq!(
+        actions.iter().map(|action| &action["title"]).collect_vec(),
+        ["Label it as [Oslo](from)", "This label is right"]
+    );
+
+    client.request("workspace/executeCommand", actions[1]["command"].clone());
+    client.diagnostics_where("data/a.jsonl", 1, <[Value]>::is_empty);
+    assert!(!of_kind(&client.actions("data/a.jsonl", 1, json!({})), "refactor.augment").is_empty());
+    assert_eq!(client.folder.read("data/a.jsonl"), text);
+    assert_eq!(client.folder.read(".slotsmith/accepted.jsonl").lines().count(), 1);
+    assert_eq!(client.folder.run(&["check", "data"]).status, 0);
+}
+
+#[test]
+fn saving_slotsmith_toml_applies_it() {
+    let mut client = Client::start(&[("a.conll", &example("mistakes/plants.conll"))]);
+    client.open("a.conll");
+    assert_eq!(client.diagnostics("a.conll", 1).len(), 3);
+    let saved = json!({ "textDocument": { "uri": client.uri("slotsmith.toml") } });
+    client.folder.write("slotsmith.toml", "exlude = []");
+    client.notify("textDocument/didSave", saved.clone());
+    client.diagnostics_where("a.conll", 1, |found| {
+        found[0]["message"].as_str().unwrap().contains("unknown field `exlude`")
+    });
+    client.folder.write("slotsmith.toml", "exclude = ['*.conll']");
+    client.notify("textDocument/didSave", saved);
+    client.diagnostics_where("a.conll", 1, <[Value]>::is_empty);
 }

@@ -110,3 +110,26 @@ pub fn is_one_insertion(old: &str, new: &str) -> bool {
     let kept = old.bytes().zip(new.bytes()).take_while(|(old, new)| old == new).count();
     new.len() > old.len() && new.as_bytes().ends_with(&old.as_bytes()[kept..])
 }
+
+/// A consistently labelled dataset that is large enough for the tagger, as lines for [`conll`] or [`jsonl`].
+pub fn garden() -> Vec<String> {
+    let plants =
+        ["basil", "lemon tree", "fern", "peace lily", "mint", "rubber plant", "cactus", "sweet peas", "aloe", "ivy"];
+    let places = ["hall", "back porch", "kitchen", "spare room", "greenhouse", "attic", "front garden"];
+    let days = ["monday", "tuesday", "friday", "sunday"];
+    let patterns = [
+        "water: water the {plant} in the {place}",
+        "water: please water my {plant} on {day}",
+        "move: move the {plant} from the {from} to the {to}",
+        "feed: feed the {plant} in the {place} on {day}",
+    ];
+    let mut random = fastrand::Rng::with_seed(3);
+    let mut fill = |pattern: &str| {
+        let kinds: [(&str, &[&str]); 5] =
+            [("plant", &plants), ("place", &places), ("from", &places), ("to", &places), ("day", &days)];
+        kinds.iter().fold(pattern.to_owned(), |line, (label, values)| {
+            line.replace(&format!("{{{label}}}"), &format!("[{}]({label})", values[random.usize(..values.len())]))
+        })
+    };
+    itertools::Itertools::unique(patterns.iter().cycle().take(240).map(|pattern| fill(pattern))).collect()
+}

@@ -5,6 +5,8 @@ mod dialect;
 mod line;
 mod write;
 
+use std::ops::Range;
+
 use itertools::Itertools;
 
 use self::block::Block;
@@ -14,7 +16,7 @@ use self::write::Model;
 use super::layout::{Layout, Reading, Recognised};
 use super::tagged::{Anchor, SAMPLE_ROWS, TagReader, Tagging};
 use super::{Document, ReadError, Record, SourceFile, Split, edit, error, text};
-use crate::finding::Edit;
+use crate::finding::{Edit, Place};
 use crate::utterance::{Slot, Utterance};
 
 struct Columns {
@@ -103,6 +105,10 @@ impl Layout for Columns {
     fn unread(&self, _: &Document) -> Vec<String> {
         let is_unread = |column: &Column| matches!(column, Column::Chunk | Column::Nested | Column::Other);
         self.dialect.columns.iter().positions(is_unread).map(|index| format!("column {}", index + 1)).collect()
+    }
+
+    fn places_of(&self, document: &Document, record: &Record, stretches: &[Range<usize>]) -> Option<Vec<Place>> {
+        self.tagging.places_of(&self.block(document.text(), record).rows, &record.utterance, stretches)
     }
 
     fn remove(&self, document: &Document, record: &Record) -> Option<Vec<Edit>> {

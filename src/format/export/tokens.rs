@@ -27,10 +27,9 @@ pub(super) struct TokenWriter {
 
 impl TokenWriter {
     pub fn new(target: Target, scheme: Scheme, records: &[Record]) -> Self {
-        let words = records
-            .iter()
-            .map(|record| &record.utterance)
-            .flat_map(|utterance| utterance.token_ranges().into_iter().map(|token| &utterance.text[token]));
+        let words = records.iter().map(|record| &record.utterance).flat_map(|utterance| {
+            utterance.token_ranges().into_owned().into_iter().map(|token| &utterance.text[token])
+        });
         let by_character = tagged::are_characters(words.take(tagged::SAMPLE_ROWS));
         Self {
             target,
@@ -58,7 +57,7 @@ impl TokenWriter {
     /// Every slot starts and ends at the edge of one of these.
     fn tokens(&self, utterance: &Utterance) -> Vec<Range<usize>> {
         let mut tokens = Vec::new();
-        for token in utterance.token_ranges() {
+        for token in utterance.token_ranges().into_owned() {
             for part in utterance.text[token].split(|c| self.forbids(c)).map(str::trim).filter(|part| !part.is_empty())
             {
                 let start = part.as_ptr().addr() - utterance.text.as_ptr().addr();

@@ -7,7 +7,7 @@ use super::draft::Draft;
 use super::shape::{self, List, Shape};
 use super::style::Style;
 use super::tree::{Kind, Node, StringMap};
-use crate::finding::Finding;
+use crate::finding::{Finding, Place};
 use crate::format::layout::same_text_and_spans;
 use crate::format::problem::{self, quoted};
 use crate::format::{Record, spans};
@@ -152,10 +152,9 @@ impl Shape for Inline {
         Some(changes)
     }
 
-    fn slot_at(&self, record: Node, utterance: &Utterance, offset: usize) -> Option<usize> {
+    fn places_of(&self, record: Node, utterance: &Utterance, stretches: &[Range<usize>]) -> Option<Vec<Place>> {
         let plain =
             record.get(PLAIN_KEY).filter(|plain| plain.string().is_some_and(|plain| plain == utterance.text))?;
-        let map = StringMap::new(plain);
-        spans::slot_touching(&utterance.slots, offset, |range| map.in_file(range))
+        Some(StringMap::new(plain).places_of(stretches))
     }
 }

@@ -28,7 +28,7 @@ use self::style::Style;
 use self::tree::{Kind, Node};
 use super::layout::{Companions, Layout, Reading, Recognised};
 use super::{Document, ReadError, Record, SourceFile, Split, edit, problem, text};
-use crate::finding::{Edit, Finding};
+use crate::finding::{Edit, Finding, Place};
 use crate::utterance::{Slot, Utterance};
 
 /// What Rasa and LUIS also train on, besides utterances.
@@ -269,7 +269,7 @@ impl Layout for Json {
         names.into_iter().unique().map(str::to_owned).collect()
     }
 
-    fn slot_at(&self, document: &Document, record: &Record, offset: usize) -> Option<usize> {
-        self.shape.slot_at(parse::value(document.text(), record.range())?.root(), &record.utterance, offset)
+    fn places_of(&self, document: &Document, record: &Record, stretches: &[Range<usize>]) -> Option<Vec<Place>> {
+        self.shape.places_of(parse::value(document.text(), record.range())?.root(), &record.utterance, stretches)
     }
 }

@@ -1,5 +1,7 @@
 //! The ways in which a JSON record can hold its text and spans.
 
+use std::ops::Range;
+
 use super::changes::Changes;
 use super::draft::Draft;
 use super::fields;
@@ -53,8 +55,7 @@ pub trait Shape: Send + Sync {
     /// The same for a new utterance that differs only in its slots, leaving alone all that can stay.
     fn set_slots<'s>(&self, record: Node, draft: &mut Draft<'s>) -> Option<Changes<'s>>;
 
-    /// The slot at an offset that is outside every slot's place.
-    fn slot_at(&self, _record: Node, _utterance: &Utterance, _offset: usize) -> Option<usize> {
+    fn places_of(&self, _record: Node, _utterance: &Utterance, _stretches: &[Range<usize>]) -> Option<Vec<Place>> {
         None
     }
 

@@ -1,5 +1,7 @@
 //! Records with a list of tokens and a list of tags, as on Hugging Face.
 
+use std::ops::Range;
+
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -10,7 +12,7 @@ use super::style::Style;
 use super::tag_names::{self, TagNames};
 use super::tree::{Kind, Node, StringMap};
 use super::{fields, parse};
-use crate::finding::Finding;
+use crate::finding::{Finding, Place};
 use crate::format::layout::{Companions, Reading};
 use crate::format::tagged::{self, Anchor, Cell, Row, TagReader, Tagging};
 use crate::format::{Record, SourceFile, Split, problem, text};
@@ -268,8 +270,8 @@ impl Shape for Tags {
         Some(changes)
     }
 
-    fn slot_at(&self, record: Node, utterance: &Utterance, offset: usize) -> Option<usize> {
-        self.tagging.slot_at(&self.rows(record).ok()?, utterance, offset)
+    fn places_of(&self, record: Node, utterance: &Utterance, stretches: &[Range<usize>]) -> Option<Vec<Place>> {
+        self.tagging.places_of(&self.rows(record).ok()?, utterance, stretches)
     }
 
     fn unread<'a>(&self, record: Node<'a>) -> Vec<&'a str> {

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use crate::finding::Place;
+
 use jiter::Jiter;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -160,6 +162,10 @@ impl StringMap {
             steps.push((in_value, start + at));
         }
         Self { steps }
+    }
+
+    pub fn places_of(&self, stretches: &[Range<usize>]) -> Vec<Place> {
+        stretches.iter().map(|stretch| self.in_file(stretch).into()).collect()
     }
 
     pub fn in_file(&self, range: &Range<usize>) -> Range<usize> {

@@ -4,6 +4,8 @@ mod arrow;
 mod atis;
 mod parallel;
 
+use std::ops::Range;
+
 use itertools::Itertools;
 
 pub use self::parallel::read as read_parallel;
@@ -145,7 +147,7 @@ impl Layout for Lines {
         Some(record.extent.iter().map(|line| edit::replace(whole(line), "")).collect())
     }
 
-    fn slot_at(&self, document: &Document, record: &Record, offset: usize) -> Option<usize> {
-        self.tagging.slot_at(&self.rows(&document.files, record), &record.utterance, offset)
+    fn places_of(&self, document: &Document, record: &Record, stretches: &[Range<usize>]) -> Option<Vec<Place>> {
+        self.tagging.places_of(&self.rows(&document.files, record), &record.utterance, stretches)
     }
 }

@@ -117,14 +117,21 @@ impl Tagging {
         self.tag_edits(changes, literal)
     }
 
-    /// The slot whose words or tags are at an offset of file 0.
-    pub fn slot_at(&self, rows: &[Row], utterance: &Utterance, offset: usize) -> Option<usize> {
-        let token = rows.iter().filter(|row| row.is_token()).position(|row| {
-            (self.word_file == 0 && text::touches(&row.word.range, offset))
-                || (self.tag_file == 0 && text::touches(&row.tag.range, offset))
-        })?;
-        let start = utterance.tokens.as_ref()?.get(token)?.start;
-        utterance.slots.iter().position(|slot| slot.range.contains(&start))
+    /// Where the words of each stretch stand or, if file 0 has only the tags, where those do.
+    pub fn places_of(&self, rows: &[Row], utterance: &Utterance, stretches: &[Range<usize>]) -> Option<Vec<Place>> {
+        let shows_tags = self.tag_file == 0 && self.word_file != 0;
+        let rows = rows.iter().filter(|row| row.is_token());
+        let cells: Vec<_> = rows.map(|row| if shows_tags { &row.tag.range } else { &row.word.range }).collect();
+        let tokens = utterance.tokens.as_ref()?;
+        let place = |stretch: &Range<usize>| {
+            let first = tokens.partition_point(|token| token.end <= stretch.start);
+            let last = tokens.partition_point(|token| token.start < stretch.end).checked_sub(1)?;
+            Some(Place {
+                file: if shows_tags { 0 } else { self.word_file },
+                range: cells.get(first)?.start..cells.get(last)?.end,
+            })
+        };
+        stretches.iter().map(place).collect()
     }
 
     /// One tag for each of `count` rows, if the scheme can tell the spans apart.

@@ -25,7 +25,7 @@ use super::fields;
 use super::shape::{self, List, Shape};
 use super::style::Style;
 use super::tree::{Node, StringMap};
-use crate::finding::Finding;
+use crate::finding::{Finding, Place};
 use crate::format::Record;
 use crate::format::layout::Reading;
 use crate::format::spans;
@@ -133,8 +133,11 @@ impl Shape for Offsets {
         let located = self.fields.locate(record, &draft.source.text);
         let ruler = Ruler::new(&new.text, self.unit_for(&located, new)?);
         let token_list = record.get("tokens").filter(|list| list.items().next().is_some());
-        let writer =
-            SpanWriter::for_new_text(token_list.map(|_| new.token_ranges()).unwrap_or_default(), &ruler, style);
+        let writer = SpanWriter::for_new_text(
+            token_list.map(|_| new.token_ranges().into_owned()).unwrap_or_default(),
+            &ruler,
+            style,
+        );
 
         let mut changes = Changes::new(style);
         changes.replace(self.fields.text(record)?, style.string(&new.text));
@@ -171,9 +174,8 @@ impl Shape for Offsets {
             .collect()
     }
 
-    fn slot_at(&self, record: Node, utterance: &Utterance, offset: usize) -> Option<usize> {
-        let map = StringMap::new(self.fields.text(record)?);
-        spans::slot_touching(&utterance.slots, offset, |range| map.in_file(range))
+    fn places_of(&self, record: Node, _: &Utterance, stretches: &[Range<usize>]) -> Option<Vec<Place>> {
+        Some(StringMap::new(self.fields.text(record)?).places_of(stretches))
     }
 
     fn intent_node<'a>(&self, record: Node<'a>) -> Option<Node<'a>> {

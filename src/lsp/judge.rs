@@ -1,0 +1,59 @@
+//! Cross-validates the tagger in the background. Until it is done, diagnostics use its last verdicts.
+
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use itertools::Itertools;
+
+use super::snapshot::{Data, Snapshot};
+use super::state::State;
+use super::workspace::Scope;
+use crate::check::{Checker, Verdicts};
+
+/// How long the typing must have paused.
+const PAUSE: Duration = Duration::from_millis(400);
+
+#[derive(Default)]
+pub struct Judged {
+    /// The versions that were judged, in any order, since the open files of a dataset share its verdicts.
+    members: Vec<Weak<Data>>,
+    pub verdicts: Verdicts,
+}
+
+impl Judged {
+    fn is_of(&self, scope: &Scope) -> bool {
+        self.members.iter().map(Weak::as_ptr).sorted().eq(scope.members.iter().map(Arc::as_ptr).sorted())
+    }
+}
+
+pub async fn judge_forever(state: Arc<State>) {
+    // Its own threads, and only half of the cores, so that other diagnostics never wait for it.
+    let threads = std::thread::available_parallelism().map_or(1, |cores| usize::from(cores).div_ceil(2));
+    let Ok(pool) = rayon::ThreadPoolBuilder::new().num_threads(threads).build().map(Arc::new) else { return };
+    loop {
+        state.checked_quickly.notified().await;
+        while tokio::time::timeout(PAUSE, state.checked_quickly.notified()).await.is_ok() {}
+        for snapshot in state.workspace.snapshots() {
+            let pool = Arc::clone(&pool);
+            if let Ok(Some(())) = state.in_background(move |state| pool.install(|| judge(state, &snapshot))).await {
+                state.changed.notify_one();
+            }
+        }
+    }
+}
+
+/// None if there was nothing new to judge.
+fn judge(state: &State, snapshot: &Snapshot) -> Option<()> {
+    let scope = state.workspace.scope(snapshot)?;
+    if state.judged.get(&snapshot.path).is_some_and(|judged| judged.is_of(&scope)) {
+        return None;
+    }
+    let shared = state.judged.iter().find(|judged| judged.is_of(&scope)).map(|judged| Arc::clone(&judged));
+    let judged = shared.unwrap_or_else(|| {
+        let verdicts = scope.with_dataset(|dataset| Checker::new(dataset).verdicts());
+        Arc::new(Judged { members: scope.members.iter().map(Arc::downgrade).collect(), verdicts })
+    });
+    state.workspace.snapshot(&snapshot.uri)?;
+    state.judged.insert(snapshot.path.clone(), judged);
+    Some(())
+}

@@ -1,0 +1,74 @@
+//! What a project keeps beside its data: settings, and the labels that the user has called right.
+
+pub mod accepted;
+pub mod config;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use dashmap::DashMap;
+use rustc_hash::FxHashSet;
+
+use self::accepted::Accepted;
+use self::config::Config;
+use crate::check::{Checker, Verdicts, WARNING_SCORE, doubted_records};
+use crate::dataset::Dataset;
+use crate::finding::Finding;
+use crate::format::Document;
+
+#[derive(Default)]
+pub struct Project {
+    pub config: Config,
+    pub accepted: Accepted,
+}
+
+impl Project {
+    /// The project that a data file belongs to.
+    pub fn of(file: &Path) -> anyhow::Result<Self> {
+        Ok(Self { config: Config::of(file)?, accepted: Accepted::of(file)? })
+    }
+
+    /// Drops what the user has silenced, and gives the rest the user's severities.
+    pub fn review(&self, document: &Document, findings: &mut Vec<Finding>) {
+        findings.retain_mut(|finding| {
+            !self.accepted.silences(document, finding)
+                && self.config.severity(finding).inspect(|&it| finding.severity = it).is_some()
+        });
+    }
+
+    /// Checks one document by itself, with the tagger unless `quick`.
+    pub fn doubted_records(&self, document: &Document, quick: bool) -> FxHashSet<usize> {
+        let documents = [document];
+        let checker = Checker::new(Dataset { documents: &documents });
+        let verdicts = if quick { Verdicts::default() } else { checker.verdicts() };
+        let mut findings = checker.findings(&verdicts, WARNING_SCORE).swap_remove(0);
+        self.review(document, &mut findings);
+        doubted_records(&findings)
+    }
+}
+
+/// Reads each folder's project once.
+#[derive(Default)]
+pub struct Projects(DashMap<Option<PathBuf>, Arc<Project>>);
+
+impl Projects {
+    pub fn of(&self, file: &Path) -> anyhow::Result<Arc<Project>> {
+        let entry = self.0.entry(file.parent().map(Path::to_owned));
+        Ok(Arc::clone(&*entry.or_try_insert_with(|| Project::of(file).map(Arc::new))?))
+    }
+
+    pub fn forget(&self) {
+        self.0.clear();
+    }
+}
+
+/// Whether a change to this file can change what is reported.
+pub fn is_project_file(path: &Path) -> bool {
+    path.ends_with(config::FILE) || path.ends_with(accepted::FILE)
+}
+
+/// A file's own folder and those above it.
+fn folders_above(file: &Path) -> Vec<PathBuf> {
+    let folder = std::path::absolute(file).ok().and_then(|file| file.parent()?.canonicalize().ok());
+    folder.iter().flat_map(|folder| folder.ancestors()).map(Path::to_owned).collect()
+}
