@@ -38,3 +38,33 @@ fn units_before(text: &Rope, character: usize, unit: Unit) -> usize {
         Unit::Characters => character,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn positions_agree_with_counting_by_hand_and_lead_back() {
+        let pieces = ["a", "é", "语", "🚢", "\u{2028}", "\u{c}", "\n", "\r\n"];
+        let mut random = fastrand::Rng::with_seed(2);
+        for _ in 0..200 {
+            let chosen: Vec<&str> = (0..random.usize(..12)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+            let (rope, before) = (Rope::from_str(&chosen.concat()), chosen[..random.usize(..=chosen.len())].concat());
+            let (line, row) = (before.matches('\n').count(), before.rsplit('\n').next().unwrap());
+            for (unit, column) in [
+                (Unit::Utf8, row.len()),
+                (Unit::Utf16, row.encode_utf16().count()),
+                (Unit::Characters, row.chars().count()),
+            ] {
+                assert_eq!(position(&rope, before.len(), unit), (line, column));
+                assert_eq!(character(&rope, (line, column), unit), before.chars().count());
+            }
+        }
+    }
+
+    #[test]
+    fn a_position_past_the_end_stops_before_the_line_break() {
+        let rope = Rope::from_str("ab\r\nc");
+        assert_eq!([(0, 9), (1, 9), (7, 0)].map(|at| character(&rope, at, Unit::Utf16)), [2, 5, 5]);
+    }
+}

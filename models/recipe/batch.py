@@ -10,7 +10,7 @@ from tokenizers import Tokenizer
 from torch import Tensor
 from vocabulary import COPIED, END, END_PIECE, SLOT, start_word
 
-# These three are repeated in src/model.
+# src/model repeats these.
 PART_PIECES = 8
 PLAIN, SLOT_START, SLOT_REST = 0, 1, 2
 # Rarer words of a source count as unknown. Their own rows learn mostly that they are not written, which spoils copying.
@@ -32,7 +32,7 @@ class Ragged:
         self.real = self.mask.flatten().nonzero()[:, 0]
 
     def pad(self, flat: Tensor) -> Tensor:
-        return flat.index_select(0, self.index.flatten()).unflatten(0, self.index.shape)
+        return flat.index_select(0, self.index.flatten()).view(*self.index.shape, -1)
 
     def flatten(self, padded: Tensor) -> Tensor:
         return padded.flatten(0, 1).index_select(0, self.real)

@@ -71,7 +71,9 @@ def encoder(model: Paraphraser) -> Graph:
         if number == FROZEN_LAYERS:
             states = g.op("Add", states, marks)
         queries, keys, values = g.project_self(states, name, layer)
-        states = g.add_linear(states, g.attend(queries, keys, values, bias), f"{name}.attention_out", layer.attention_out)
+        states = g.add_linear(
+            states, g.attend(queries, keys, values, bias), f"{name}.attention_out", layer.attention_out
+        )
         states = g.feed(states, name, layer)
     memory = g.op("Add", g.normalise(states, "encoder_norm", model.encoder_norm), positions)
 
@@ -83,9 +85,15 @@ def encoder(model: Paraphraser) -> Graph:
     # Rows of the shortlist that are not units of the source have zeros in both pools.
     words = g.input("shortlist", INTEGER, "shortlist")
     own, following = (g.input(name, FLOAT, "shortlist", "pieces") for name in ("unit_pieces", "unit_next"))
-    projected = g.linear(memory, "unit_in_next_in_unit_out", torch.cat([model.unit_in, model.next_in, model.unit_out], 1))
+    projected = g.linear(
+        memory, "unit_in_next_in_unit_out", torch.cat([model.unit_in, model.next_in, model.unit_out], 1)
+    )
     unit_in, next_in, unit_out = g.split(projected, 3, axis=1)
-    read = g.look_up(words, "words_in", model.words_in), g.op("MatMul", own, unit_in), g.op("MatMul", following, next_in)
+    read = (
+        g.look_up(words, "words_in", model.words_in),
+        g.op("MatMul", own, unit_in),
+        g.op("MatMul", following, next_in),
+    )
     written = g.op("Add", g.look_up(words, "words_out", model.words_out), g.op("MatMul", own, unit_out))
     g.output("embeddings", g.op("Sum", *read), "shortlist", WIDTH)
     g.output("output_weights", g.op("Transpose", written), WIDTH, "shortlist")
@@ -110,7 +118,9 @@ def decoder(model: Paraphraser) -> Graph:
         states = g.add_linear(states, mixed, f"{name}.attention_out", layer.attention_out)
 
         normal = g.normalise(states, f"{name}.cross_norm", layer.cross_norm)
-        keys, values = (g.input(f"source_{kind}{number}", FLOAT, HEADS, "pieces", HEAD_WIDTH) for kind in ("keys", "values"))
+        keys, values = (
+            g.input(f"source_{kind}{number}", FLOAT, HEADS, "pieces", HEAD_WIDTH) for kind in ("keys", "values")
+        )
         mixed = g.attend(g.heads(normal, f"{name}.cross_query", layer.cross_query), keys, values, None)
         states = g.feed(g.add_linear(states, mixed, f"{name}.cross_out", layer.cross_out), name, layer)
     states = g.normalise(states, "decoder_norm", model.decoder_norm)
@@ -135,7 +145,9 @@ def disagreement(model: Paraphraser, folder: Path) -> float:
 
     pieces, steps = np.arange(len(batch.pieces)), np.arange(len(batch.previous))
     source = {name: getattr(batch, name).numpy() for name in ("pieces", "marks", "positions")}
-    source |= {name: np.pad(getattr(batch, name)[0], ((len(words), 0), (0, 0))) for name in ("unit_pieces", "unit_next")}
+    source |= {
+        name: np.pad(getattr(batch, name)[0], ((len(words), 0), (0, 0))) for name in ("unit_pieces", "unit_next")
+    }
     source["shortlist"] = np.concatenate([np.arange(len(words)), batch.unit_words[0]])
     source["distances"] = pieces - pieces[:, None] + REACH - 1
     feed = run("encoder.onnx", source)

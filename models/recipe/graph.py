@@ -55,7 +55,9 @@ class Graph:
 
     def look_up(self, rows: str, name: str, table: Tensor) -> str:
         whole, scales = self.quantised(name, table, 1, TABLE_RANGE)
-        return self.op("Mul", self.op("Cast", self.op("Gather", whole, rows), to=FLOAT), self.op("Gather", scales, rows))
+        return self.op(
+            "Mul", self.op("Cast", self.op("Gather", whole, rows), to=FLOAT), self.op("Gather", scales, rows)
+        )
 
     def save(self, path: Path) -> None:
         graph = helper.make_graph(self.nodes, path.stem, self.inputs, self.outputs, self.constants)

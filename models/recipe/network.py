@@ -31,7 +31,7 @@ def normalise(states: Tensor, weight: Tensor) -> Tensor:
 
 def attend(queries: Tensor, keys: Tensor, values: Tensor, asking: Ragged, asked: Ragged, bias: Tensor) -> Tensor:
     def heads(flat: Tensor, rows: Ragged) -> Tensor:
-        return rows.pad(flat).unflatten(-1, (HEADS, -1)).transpose(1, 2)
+        return rows.pad(flat).view(*rows.mask.shape, HEADS, -1).transpose(1, 2)
 
     weights = (heads(queries, asking) @ heads(keys, asked).transpose(2, 3) + bias).softmax(-1)
     return asking.flatten((weights @ heads(values, asked)).transpose(1, 2).flatten(2))
@@ -85,7 +85,8 @@ class Paraphraser(nn.Module):
         for side, layers in (("encoder", self.encoder), ("decoder", self.decoder)):
             for number, layer in enumerate(layers):
                 self.add_module(f"{side}{number}", layer)
-        for frozen in (self.pieces, self.encoder_bias, *self.encoder[:FROZEN_LAYERS]):
+        lower = (weights for layer in self.encoder[:FROZEN_LAYERS] for weights in layer.parameters())
+        for frozen in (self.pieces, self.encoder_bias, *lower):
             frozen.requires_grad_(False)
 
     def encode(self, batch: Batch, padding: Tensor) -> Tensor:

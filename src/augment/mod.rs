@@ -2,6 +2,7 @@
 
 pub mod bulk;
 mod choose;
+mod duties;
 mod intents;
 mod language;
 mod profile;

@@ -4,6 +4,7 @@
 use itertools::Itertools;
 
 use super::Source;
+use super::duties::{Duty, duties};
 use super::profile::IntentProfile;
 use super::shortlist::{END, Shortlist};
 use super::terms::{self, Class, Context, Cue, Determiner, Lead, Term};
@@ -16,17 +17,6 @@ const NEW_CONTENT: usize = 1;
 const GROWTH: usize = 7;
 /// The longest run of plain words that is compared with the dataset's values.
 const VALUE_WORDS: usize = 4;
-
-/// A slot or word of the source that a paraphrase has to carry, once.
-struct Duty {
-    part: usize,
-    /// Nothing may cross an anchor: a word that may give a role to what follows it, or negate it.
-    is_anchor: bool,
-    /// A word that only names the intent may give way to another such word.
-    is_replaceable: bool,
-    /// Where it may stand. For a word, only the source's own context.
-    contexts: Vec<Context>,
-}
 
 pub struct Rules<'a> {
     source: &'a Source<'a>,
@@ -217,58 +207,5 @@ impl<'a> Rules<'a> {
             && prefix.len() + self.owed(prefix) <= self.source.terms.len() + GROWTH
             && self.may_follow_slot(prefix, &terms, Some(next))
             && !self.reads_badly(&terms, next)
-    }
-}
-
-fn duties(source: &Source, terms: &[&Term]) -> Vec<Duty> {
-    let slots = terms.iter().positions(|term| term.class == Class::Slot).collect_vec();
-    let mut cues = slots.iter().map(|&slot| Lead::after(&terms[..slot]).cue).filter(|cue| matches!(cue, Cue::Word(_)));
-    // Where a label or a cue occurs twice, only their order says which slot goes with which.
-    let is_order_fixed = !cues.all_unique() || !source.utterance.slots.iter().map(|slot| &slot.label).all_unique();
-
-    let duty = |part: usize| {
-        let term = terms[part];
-        let mut contexts = vec![Context::at(terms, part)];
-        if term.class == Class::Slot {
-            if !is_order_fixed && !contexts[0].lead.cue.is_origin() {
-                // Whether a value takes a determiner depends on the value, which the source shows best.
-                let determiner = contexts[0].lead.determiner;
-                contexts.extend(source.profile.contexts(term).into_iter().filter(|seen| {
-                    seen.lead.determiner == determiner && (matches!(seen.lead.cue, Cue::Word(_)) || seen.head.is_some())
-                }));
-            }
-            // In "stopping in [Oslo] on [Monday]", the first slot completes the verb.
-            let follows_role =
-                terms[..part].iter().rev().take_while(|term| term.class != Class::Slot).any(|term| term.gives_role());
-            return Duty { part, is_anchor: is_order_fixed || follows_role, is_replaceable: false, contexts };
-        }
-        let is_neutral = term.class == Class::Content && !term.gives_role() && !term.is(english::is_decisive);
-        let is_replaceable = is_neutral && source.intent.is_some_and(|intent| intent.is_typical(&term.concept));
-        let is_anchor = !is_replaceable && !term.is(english::is_determiner);
-        Duty { part, is_anchor, is_replaceable, contexts }
-    };
-    (0..terms.len()).filter(|&part| carries_meaning(terms, part)).map(duty).collect()
-}
-
-/// Slots, content words, and the carriers that mean something where they stand.
-fn carries_meaning(terms: &[&Term], part: usize) -> bool {
-    let (before, after) = (&terms[..part], terms.get(part + 1));
-    match (terms[part].class, terms[part].text.as_str()) {
-        (Class::Slot | Class::Content, _) | (_, "my" | "our") => true,
-        (_, word) if after.is_none() && english::is_preposition(word) => true,
-        (_, "on" | "in") => before.iter().any(|term| english::takes_particle(&term.concept)),
-        (_, "you") => !before.last().is_some_and(|verb| verb.is(|verb| english::is_modal(verb) || verb == "do")),
-        (_, "give" | "help") => !after.is_some_and(|next| next.is(|next| matches!(next, "me" | "us"))),
-        (_, "list" | "show" | "details" | "information" | "info" | "search" | "display") => {
-            let is_noun =
-                before.last().is_some_and(|last| last.class != Class::Carrier || last.is(english::is_determiner));
-            is_noun
-                && !after
-                    .is_some_and(|next| next.is(|next| english::completes(&terms[part].text, next) || next == "me"))
-        }
-        (_, "now") => before.last().is_some_and(|last| last.is(|word| matches!(word, "from" | "right"))),
-        (_, "going") => after.is_some_and(|next| next.plain() == Some("with")),
-        (_, "am") => after.is_some_and(|subject| subject.plain() == Some("i")),
-        _ => false,
     }
 }

@@ -119,3 +119,70 @@ fn log_sum_exp(logits: &[f32]) -> f32 {
     let largest = logits.iter().copied().fold(f32::NEG_INFINITY, f32::max);
     largest + logits.iter().map(|logit| (logit - largest).exp()).sum::<f32>().ln()
 }
+
+#[cfg(test)]
+mod tests {
+    use itertools::Itertools;
+
+    use super::*;
+    use crate::augment::terms::Class;
+    use crate::augment::{Phrase, Profile, Shortlist, Source, Style, Term};
+    use crate::format::parse_markup;
+    use crate::model::vocabulary::Vocabulary;
+
+    /// A model that knows nothing, and is sure of a few random choices at each step.
+    struct Babbler {
+        random: fastrand::Rng,
+        copied: usize,
+        writable: usize,
+        width: usize,
+    }
+
+    impl Decoder for Babbler {
+        fn step(&mut self, rows: &[Row]) -> anyhow::Result<Vec<f32>> {
+            let mut logits = vec![0.0; rows.len() * self.width];
+            for row in logits.chunks_mut(self.width) {
+                for limit in [self.copied, self.copied, self.writable] {
+                    row[self.random.usize(..limit)] = 20.0;
+                }
+            }
+            Ok(logits)
+        }
+    }
+
+    #[test]
+    fn whatever_the_model_says_slots_roles_and_negations_are_kept() {
+        let vocabulary =
+            Vocabulary::new(include_bytes!("../../models/tokenizer.json"), include_bytes!("../../models/words.txt"))
+                .unwrap();
+        let utterance = &parse_markup("not from [Uig](origin) to [Oban](goal)").unwrap();
+        let (phrase, profile, style) =
+            (Phrase::bound(utterance), &Profile::new(&[utterance]), &Style::of(&[utterance]));
+        let source = Source { utterance, terms: Term::all(utterance, &phrase), phrase, profile, intent: None, style };
+        let shortlist = Shortlist::new(&source, &vocabulary);
+        let search = Search { rules: &Rules::new(&source, &shortlist), beams: 4, width: 8, cancelled: None };
+        let mut written = 0;
+        for seed in 0..200 {
+            let (copied, writable) = (source.terms.len() + 1, shortlist.writable());
+            let mut model = Babbler {
+                random: fastrand::Rng::with_seed(seed),
+                copied,
+                writable,
+                width: shortlist.choices.len() + search.beams,
+            };
+            for hypothesis in search.run(&mut model).unwrap() {
+                let terms = shortlist.terms(&hypothesis.choices);
+                let text = terms.iter().map(|term| &term.text).join(" ");
+                let content = terms
+                    .iter()
+                    .filter(|term| matches!(term.class, Class::Slot | Class::Content))
+                    .map(|term| &term.text)
+                    .join(" ");
+                assert!(text.contains("from uig") && text.contains("to oban"), "{text}");
+                assert!(["not uig oban", "not oban uig"].contains(&content.as_str()), "{text}");
+                written += 1;
+            }
+        }
+        assert!(written >= 20, "{written}");
+    }
+}

@@ -1,5 +1,7 @@
 //! A rare label or intent whose name is close to a common one's.
 
+use std::collections::HashMap;
+
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -25,7 +27,7 @@ struct Name<'a> {
 
 /// Sorted by sentence.
 pub fn check(checker: &Checker, floor: f32) -> Vec<Found> {
-    let (mut intents, mut labels): (FxHashMap<&str, Vec<Use>>, FxHashMap<&str, Vec<Use>>) = Default::default();
+    let [mut intents, mut labels]: [FxHashMap<&str, Vec<Use>>; 2] = Default::default();
     for (index, sentence) in checker.sentences.iter().enumerate() {
         if let Some(intent) = &sentence.utterance.intent {
             intents.entry(intent).or_default().push((index, None));
@@ -68,18 +70,13 @@ fn near_spellings(spelling: &str) -> Vec<String> {
     shorter.chain([spelling.to_owned()]).collect()
 }
 
-fn spellings(names: &[Name]) -> std::collections::HashMap<String, Vec<usize>> {
+fn spellings(names: &[Name]) -> HashMap<String, Vec<usize>> {
     let of_name =
         |(rank, name): (usize, &Name)| near_spellings(&name.words.concat()).into_iter().map(move |it| (it, rank));
     names.iter().enumerate().flat_map(of_name).into_group_map()
 }
 
-fn score(
-    checker: &Checker,
-    rare: &Name,
-    common: &Name,
-    word_counts: &std::collections::HashMap<&String, usize>,
-) -> Option<f32> {
+fn score(checker: &Checker, rare: &Name, common: &Name, word_counts: &HashMap<&String, usize>) -> Option<f32> {
     let digits = |text: &str| {
         text.chars()
             .map(|mark| mark.is_numeric().then_some(mark))
@@ -94,7 +91,7 @@ fn score(
         return Some(0.95);
     }
     let differing =
-        rare.words.iter().zip_longest(&common.words).filter(|pair| pair.clone().both().is_none_or(|(a, b)| a != b));
+        rare.words.iter().zip_longest(&common.words).filter(|pair| (*pair).both().is_none_or(|(a, b)| a != b));
     let (own, other) = differing.exactly_one().ok()?.both()?;
     // A word that other names use too is meant.
     let is_slip =

@@ -1,4 +1,4 @@
-//! The codes of the structural findings. docs/formats.md describes them.
+//! The codes of the structural findings. `check::catalogue` describes them.
 
 use crate::finding::{Edit, Finding, Fix, Place, Severity};
 
@@ -35,22 +35,4 @@ pub(super) fn repair(title: impl Into<String>, edits: Vec<Edit>) -> Fix {
 /// A fix that only the user can judge.
 pub(super) fn suggestion(title: impl Into<String>, edits: Vec<Edit>) -> Fix {
     Fix { title: title.into(), edits, safe: false }
-}
-
-/// Users' text for a message: in quotes, cut short, and with nothing that a terminal would act on.
-pub(super) fn quoted(text: &str) -> String {
-    const MOST_CHARACTERS: usize = 60;
-    let mut result = String::from('"');
-    for (count, c) in text.chars().enumerate() {
-        match c {
-            _ if count == MOST_CHARACTERS => return result + "…\"",
-            _ if c.is_control() => result.extend(c.escape_default()),
-            _ => result.push(c),
-        }
-    }
-    result + "\""
-}
-
-pub(super) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

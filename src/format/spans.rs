@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use unicode_segmentation::GraphemeCursor;
 
-use super::problem::{self, quoted};
+use super::problem;
 use super::text;
+use crate::display::quoted;
 use crate::finding::{Finding, Place};
 use crate::utterance::{Slot, Utterance};
 

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use super::dialect::{Column, Dialect};
 use super::line::{comment_field, is_document_marker, split, starts_with_a_cell};
+use crate::display::{counted, quoted};
 use crate::finding::Finding;
-use crate::format::problem::{self, counted, quoted};
+use crate::format::problem;
 use crate::format::tagged::{Cell, Row, is_tag};
 use crate::format::{edit, text};
 

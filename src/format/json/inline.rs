@@ -7,9 +7,10 @@ use super::draft::Draft;
 use super::shape::{self, List, Shape};
 use super::style::Style;
 use super::tree::{Kind, Node, StringMap};
+use crate::display::quoted;
 use crate::finding::{Finding, Place};
 use crate::format::layout::same_text_and_spans;
-use crate::format::problem::{self, quoted};
+use crate::format::problem;
 use crate::format::{Record, spans};
 use crate::utterance::{Slot, Utterance};
 

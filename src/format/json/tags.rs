@@ -12,6 +12,7 @@ use super::style::Style;
 use super::tag_names::{self, TagNames};
 use super::tree::{Kind, Node, StringMap};
 use super::{fields, parse};
+use crate::display::quoted;
 use crate::finding::{Finding, Place};
 use crate::format::layout::{Companions, Reading};
 use crate::format::tagged::{self, Anchor, Cell, Row, TagReader, Tagging};
@@ -112,8 +113,7 @@ impl Tags {
         if let Some(names) = &self.names {
             for tag in &mut tags {
                 let Some(name) = tag.text.parse().ok().and_then(|number| names.get(&number)) else {
-                    let message =
-                        format!("the tag {} has no name, so the record is left out", problem::quoted(&tag.text));
+                    let message = format!("the tag {} has no name, so the record is left out", quoted(&tag.text));
                     return Err(problem::error(problem::INVALID_TAG, tag.range.clone(), message).into());
                 };
                 tag.text = name.into();

@@ -3,8 +3,9 @@
 use itertools::Itertools;
 
 use super::{Dialect, Parsed, cells};
+use crate::display::quoted;
 use crate::finding::{Finding, Place};
-use crate::format::problem::{self, quoted};
+use crate::format::problem;
 use crate::format::tagged::{Cell, Row, is_labelled_tag, is_tag};
 use crate::format::{SourceFile, text};
 

@@ -6,9 +6,10 @@ use itertools::Itertools;
 use serde_json::{Map, Value};
 
 use super::annotation;
+use crate::display::quoted;
 use crate::finding::Finding;
 use crate::format::layout::slot_with_role;
-use crate::format::problem::{self, quoted};
+use crate::format::problem;
 use crate::format::{edit, spans, text};
 use crate::utterance::{Slot, Utterance};
 

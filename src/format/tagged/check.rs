@@ -1,8 +1,9 @@
 //! Tags that are no tags, and sequences that the file's scheme does not allow.
 
 use super::{Literal, Row, Scheme, Span, Tagging};
+use crate::display::{counted, quoted};
 use crate::finding::{Finding, Fix, Place};
-use crate::format::problem::{self, counted, quoted};
+use crate::format::problem;
 
 pub fn length_mismatch(words: usize, tags: usize, place: impl Into<Place>) -> Finding {
     let message = format!("{} but {}, so the utterance is left out", counted(words, "word"), counted(tags, "tag"));

@@ -6,11 +6,12 @@ use super::entry::{Ending, Entry};
 use super::located::{Located, Span};
 use super::unit::{Ruler, Unit};
 use super::write::SpanWriter;
+use crate::display::{counted, quoted};
 use crate::finding::{Edit, Finding, Fix};
 use crate::format::json::changes;
 use crate::format::json::style::Style;
 use crate::format::json::tree::Node;
-use crate::format::problem::{self, quoted};
+use crate::format::problem;
 use crate::format::spans::{self, Flaw};
 use crate::utterance::Slot;
 
@@ -81,7 +82,7 @@ impl<'a> Checker<'a> {
             _ if entry.ending == Ending::Inclusive => {
                 format!("lies outside the text, whose last character is number {}", length.saturating_sub(1))
             }
-            _ => format!("lies outside the text, which has {}", problem::counted(length, "character")),
+            _ => format!("lies outside the text, which has {}", counted(length, "character")),
         };
         let message =
             format!("the {label} span at {}, {} {fault}, so it is left out", entry.start.raw(), entry.end.raw());
