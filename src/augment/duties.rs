@@ -63,6 +63,7 @@ fn carries_meaning(terms: &[&Term], part: usize) -> bool {
                 && !after
                     .is_some_and(|next| next.is(|next| english::completes(&terms[part].text, next) || next == "me"))
         }
+        (_, "of") => before.last().is_some_and(|last| last.is(english::is_preposition)),
         (_, "now") => before.last().is_some_and(|last| last.is(|word| matches!(word, "from" | "right"))),
         (_, "going") => after.is_some_and(|next| next.plain() == Some("with")),
         (_, "am") => after.is_some_and(|subject| subject.plain() == Some("i")),

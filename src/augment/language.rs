@@ -6,7 +6,7 @@ use crate::model::vocabulary::Vocabulary;
 use crate::phrase::Phrase;
 use crate::utterance::Utterance;
 
-/// English files have about 0.9 of their plain words in the model's vocabulary, and others about 0.2.
+/// English files have most of their plain words in the model's vocabulary, and others few.
 const FILE_SHARE: f32 = 0.6;
 /// One utterance may be mostly terms of its trade, if its file vouches for it.
 const VOUCHED_SHARE: f32 = 0.5;
@@ -35,8 +35,10 @@ fn known_share<'a>(words: impl Iterator<Item = &'a str>, vocabulary: &Vocabulary
     for word in words.filter(|word| word.chars().any(char::is_alphabetic)) {
         // Stemming short words would make English of "des" and "les".
         let is_inflection = || word.len() > 4 && vocabulary.forms(&english::stem(word)).next().is_some();
-        known += usize::from(vocabulary.id(word).is_some() || is_inflection());
-        all += 1;
+        let is_known = vocabulary.id(word).is_some() || is_inflection();
+        known += usize::from(is_known);
+        // English has few short words that the model lacks, and other languages have many.
+        all += if !is_known && (word.len() <= 3 || !word.is_ascii()) { 2 } else { 1 };
     }
     (all > 0).then(|| known as f32 / all as f32)
 }

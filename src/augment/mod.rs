@@ -156,7 +156,7 @@ impl Paraphraser {
         let mut suggestions = Vec::new();
         // Most utterances need only the narrow search.
         for effort in [1, 3] {
-            let width = (effort * ROWS_A_SUGGESTION * request.count.clamp(5, 25)).div_ceil(starts.len());
+            let width = (effort * ROWS_A_SUGGESTION * request.count.clamp(2, 25)).div_ceil(starts.len());
             let search = Search { rules: &rules, beams: starts.len(), width, cancelled: request.cancelled };
             found.extend(model.decode(&source.phrase.parts, &choices, |decoder| search.run(decoder))?);
             let candidates = found.iter().filter_map(|hypothesis| {
@@ -178,6 +178,9 @@ impl Paraphraser {
         }
         let phrase = Phrase::bound(utterance);
         let terms = Term::all(utterance, &phrase);
+        if terms.is_empty() {
+            return Err(Declined::NothingSafe);
+        }
         if !language::is_english(&terms, self.is_english, &model.vocabulary) {
             return Err(Declined::NotEnglish);
         }

@@ -88,8 +88,7 @@ impl<'a> Rules<'a> {
         duty.contexts.iter().filter(move |Context { lead: own, head }| {
             // In "a [cheap] flight", what comes before belongs to the flight. Only "the [cheapest]" needs its article.
             let names_intent = |head: &String| self.source.intent.is_some_and(|intent| intent.is_typical(head));
-            let is_modifier =
-                is_bare && head.as_ref().is_some_and(|head| own.determiner != Determiner::None || names_intent(head));
+            let is_modifier = is_bare && head.as_ref().is_some_and(names_intent);
             let is_loose = lead.cue.is_loose() && (own.cue == Cue::Start || (is_modifier && own.cue.is_loose()));
             (own.cue == lead.cue || is_loose)
                 && (own.determiner == lead.determiner || (is_modifier && own.determiner != Determiner::Definite))
@@ -100,6 +99,10 @@ impl<'a> Rules<'a> {
     fn may_stand_here(&self, duty: &Duty, term: &Term, before: &[&Term]) -> bool {
         if term.class == Class::Slot {
             return self.open_contexts(duty, before).next().is_some();
+        }
+        // The "on" of "turn on" only means something right there.
+        if term.class == Class::Carrier && term.is(english::is_preposition) {
+            return before.last().copied() == self.source.terms[..duty.part].last();
         }
         // Unlabelled words have roles too: "from savings to checking".
         duty.contexts[0].lead.cue.is_origin() == Lead::after(before).cue.is_origin()
@@ -138,8 +141,13 @@ impl<'a> Rules<'a> {
         });
         // "i have a flight" states what "i need a flight" asks for.
         let is_statement = matches!(terms, [subject] if subject.plain() == Some("i"))
-            && next.is(|verb| matches!(verb, "have" | "got"));
+            && next.is(|verb| matches!(verb, "have" | "got" | "like"));
+        // A word put beside a negation changes what it negates: "don't cancel" is not "don't let me cancel".
+        let negates = |term: &Term| term.is(|word| english::is_negation(word) && word != "no");
+        let is_opening = last.class == Class::Punctuation || last.plain() == Some("please");
+        let shifts_negation = negates(last) || (negates(next) && !next.is(english::is_preposition) && !is_opening);
         is_doubled
+            || shifts_negation
             || is_statement
             || (next.class != Class::Slot && is_repeated)
             || (next.class != Class::Slot && runs.any(|run| self.source.profile.would_label(&run, self.source.intent)))

@@ -162,7 +162,7 @@ mod tests {
         let shortlist = Shortlist::new(&source, &vocabulary);
         let search = Search { rules: &Rules::new(&source, &shortlist), beams: 4, width: 8, cancelled: None };
         let mut written = 0;
-        for seed in 0..200 {
+        for seed in 0..500 {
             let (copied, writable) = (source.terms.len() + 1, shortlist.writable());
             let mut model = Babbler {
                 random: fastrand::Rng::with_seed(seed),

@@ -85,10 +85,12 @@ fn new_words<'a>(source: &'a Source, vocabulary: &'a Vocabulary) -> impl Iterato
     let content = source.terms.iter().filter(|term| term.class == Class::Content && !term.is(english::is_decisive));
     let forms = content.flat_map(move |term| {
         let stems = english::synonym_stems(&term.concept).iter().chain([&term.concept]);
-        // The model has learnt too little of a rare form to use it well, unless it is only a plural.
+        // Number is part of the meaning, except in the intent's own words. And the model uses rare forms badly.
         let is_plural = |one: &str, other: &str| one.strip_suffix('s') == Some(other);
-        let is_usable = move |form: &&str| {
-            vocabulary.copy_id(form) != WordId::COPIED || is_plural(form, &term.text) || is_plural(&term.text, form)
+        let has_free_number = term.gives_role() || source.intent.is_some_and(|intent| intent.is_typical(&term.concept));
+        let is_usable = move |form: &&str| match is_plural(form, &term.text) || is_plural(&term.text, form) {
+            true => has_free_number,
+            false => vocabulary.copy_id(form) != WordId::COPIED,
         };
         stems.flat_map(|stem| vocabulary.forms(stem)).filter(is_usable)
     });

@@ -75,6 +75,19 @@ fn negations_are_neither_lost_nor_added() {
 }
 
 #[test]
+fn a_negation_keeps_its_verb_and_a_noun_its_number() {
+    let folder = Folder::with(&[]);
+    for (text, kept) in [
+        ("Don't cancel my [Monday](day) appointment.", "on't cancel"),
+        ("turn on the [hall](room) lights", "(room) lights"),
+        ("check out of room [12](room)", "out of"),
+    ] {
+        let printed = folder.run(&["paraphrase", "--text", text]).stdout;
+        assert!(printed.lines().count() > 1 && printed.lines().all(|line| line.contains(kept)), "{printed}");
+    }
+}
+
+#[test]
 fn the_action_is_not_swapped_for_another_intents() {
     let lines = [
         "cancel: cancel the alarm for [six](time)",
@@ -125,9 +138,11 @@ fn other_languages_get_no_english() {
     assert_eq!((ran.status, ran.stdout.as_str()), (0, ""));
     assert!(ran.stderr.contains("5 utterances: it does not read as English"), "{}", ran.stderr);
 
-    folder
-        .write("mixed", &(example("kitchen/train.jsonl") + &jsonl(&["find_recipe: busca una receta de [sopa](dish)"])));
-    assert_eq!(folder.run(&["paraphrase", "mixed:13"]).stdout, "");
+    folder.write(
+        "mixed",
+        &(example("kitchen/train.jsonl") + &jsonl(&["find_recipe: ich will in [Bern](place) ein menu"])),
+    );
+    assert_eq!(folder.run(&["paraphrase", "mixed:13"]).stderr.matches("does not read as English").count(), 1);
 }
 
 #[test]
