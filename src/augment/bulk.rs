@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::refill::Values;
 use super::{Paraphraser, Request};
+use crate::check::contradicted;
 use crate::format::{Document, Split};
 use crate::model::Model;
 use crate::template::Template;
@@ -37,7 +38,7 @@ impl Bulk<'_> {
         (self.progress)(records.len() - trusted.len());
         let mut known: FxHashSet<u64> = records.iter().map(|record| record.utterance.text_key()).collect();
         let mut random = Rng::with_seed(self.seed);
-        let mut additions = Vec::new();
+        let mut additions: Vec<(usize, Vec<Utterance>)> = Vec::new();
         for split in trusted.iter().map(|&record| records[record].split).unique() {
             let feeds = |record: &&usize| [split, Split::Train].contains(&records[**record].split);
             let examples = trusted.iter().filter(feeds).map(|&record| &records[record].utterance).collect_vec();
@@ -54,6 +55,13 @@ impl Bulk<'_> {
                     .filter(|new| passes(new) && self.document.can_hold(source, new) && known.insert(new.text_key()));
                 additions.push((source, new.take(self.count).collect()));
             }
+        }
+        // A drawn value may have another label in its new context, as a city and a state of one name have.
+        let old = trusted.iter().map(|&record| &records[record].utterance).collect_vec();
+        let mut is_contradicted =
+            contradicted(&old, &additions.iter().flat_map(|(_, new)| new).collect_vec()).into_iter();
+        for (_, new) in &mut additions {
+            new.retain(|_| is_contradicted.next() == Some(false));
         }
         Ok(additions)
     }

@@ -16,7 +16,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 pub use self::fixes::safe_edits;
-pub use self::screen::Screen;
+pub use self::screen::{Screen, contradicted};
 pub use self::verdicts::Verdicts;
 use crate::dataset::{Dataset, RecordId};
 use crate::finding::{Evidence, Finding, Place, Severity};

@@ -1,10 +1,11 @@
-//! Holds new utterances to the tagger's check before they are offered.
+//! Holds new utterances to the checks before they are offered.
 
 use itertools::Itertools;
+use rayon::prelude::*;
 
-use super::HINT_SCORE;
-use super::suspects::{Suspect, USUAL_DISAGREEMENT};
+use super::suspects::{Suspect, USUAL_DISAGREEMENT, suspects};
 use super::verdicts::is_enough_to_learn_from;
+use super::{HINT_SCORE, Verdicts, WARNING_SCORE};
 use crate::sentence::Sentence;
 use crate::tagger::Tagger;
 use crate::utterance::Utterance;
@@ -46,4 +47,14 @@ impl Screen {
             disputes.iter().flatten().map(|it| Suspect::of_dispute(0, &sentence, it, USUAL_DISAGREEMENT).score());
         scores.fold(0.0, f32::max)
     }
+}
+
+/// For each new utterance, whether the consistency checks would warn about it among the old and the other new ones.
+pub fn contradicted(old: &[&Utterance], new: &[&Utterance]) -> Vec<bool> {
+    let sentences: Vec<Sentence> = old.par_iter().chain(new).map(|utterance| Sentence::new(utterance)).collect();
+    let mut is_contradicted = vec![false; sentences.len()];
+    for suspect in suspects(&sentences, &Verdicts::default()) {
+        is_contradicted[suspect.sentence] |= suspect.score() >= WARNING_SCORE;
+    }
+    is_contradicted.split_off(old.len())
 }

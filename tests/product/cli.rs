@@ -58,6 +58,20 @@ fn augment_does_not_multiply_a_doubtful_label() {
 }
 
 #[test]
+fn augment_does_not_draw_a_value_that_has_another_label_in_that_context() {
+    let lines = [
+        "vuela a [Lima](city)",
+        "quiero ir a [Lima](city)",
+        "viaja a [Lima](city)",
+        "vamos a [Cusco](region)",
+        "la región de [Lima](region)",
+    ];
+    let folder = Folder::with(&[("a.conll", &conll(&lines))]);
+    let written = folder.run(&["augment", "a.conll"]).stdout;
+    assert!(written.contains("de\tO\nCusco\tB-region") && !written.contains("a\tO\nLima\tB-region"), "{written}");
+}
+
+#[test]
 fn pairs_keep_the_most_different_half_and_leave_test_data_out() {
     let lines = [
         "go to [a](x)",
