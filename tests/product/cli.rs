@@ -60,15 +60,15 @@ fn augment_does_not_multiply_a_doubtful_label() {
 #[test]
 fn augment_does_not_draw_a_value_that_has_another_label_in_that_context() {
     let lines = [
-        "vuela a [Lima](city)",
-        "quiero ir a [Lima](city)",
-        "viaja a [Lima](city)",
-        "vamos a [Cusco](region)",
+        "vuela hacia [Lima](city)",
+        "quiero ir hacia [Lima](city)",
+        "viaja hacia [Lima](city)",
+        "vamos hacia [Cusco](region)",
         "la región de [Lima](region)",
     ];
     let folder = Folder::with(&[("a.conll", &conll(&lines))]);
     let written = folder.run(&["augment", "a.conll"]).stdout;
-    assert!(written.contains("de\tO\nCusco\tB-region") && !written.contains("a\tO\nLima\tB-region"), "{written}");
+    assert!(written.contains("de\tO\nCusco\tB-region") && !written.contains("hacia\tO\nLima\tB-region"), "{written}");
 }
 
 #[test]
