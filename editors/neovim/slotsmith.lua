@@ -16,7 +16,11 @@ vim.lsp.enable("slotsmith")
 local function code_action(kind, apply)
   return function()
     vim.lsp.buf.code_action({
-      context = { only = { "refactor.augment" }, diagnostics = {} },
+      context = {
+        only = { "refactor.augment" },
+        diagnostics = {},
+        triggerKind = vim.lsp.protocol.CodeActionTriggerKind.Invoked,
+      },
       -- An action that is disabled carries the reason why there is no suggestion.
       filter = function(action)
         return action.kind == kind or action.disabled ~= nil

@@ -3,6 +3,7 @@
 pub mod bulk;
 mod choose;
 mod duties;
+mod genre;
 mod intents;
 mod language;
 mod profile;
@@ -65,6 +66,8 @@ pub enum Declined {
     TooLong,
     #[error("it does not read as English, and the model only writes English")]
     NotEnglish,
+    #[error("it is prose, and the model only rewords requests and questions")]
+    Prose,
     #[error("no new wording was sure to keep its labels and meaning")]
     NothingSafe,
 }
@@ -85,6 +88,7 @@ pub struct Paraphraser {
     profile: Profile,
     style: Style,
     is_english: bool,
+    is_prose: bool,
     screen: Screen,
 }
 
@@ -105,7 +109,13 @@ impl Paraphraser {
         let screen = earlier.map(|earlier| earlier.screen).filter(|screen| screen.is_fresh(dataset.len()));
         let screen = screen.unwrap_or_else(|| Screen::new(dataset));
         let is_english = language::is_english_file(file, &model.vocabulary);
-        Self { profile: Profile::new(dataset), style: Style::of(file), is_english, screen }
+        Self {
+            profile: Profile::new(dataset),
+            style: Style::of(file),
+            is_english,
+            is_prose: genre::is_prose_file(file),
+            screen,
+        }
     }
 
     /// For the first document of `dataset`, and records of `split`. One for an `earlier` version saves work.
@@ -183,6 +193,9 @@ impl Paraphraser {
         }
         if !language::is_english(&terms, self.is_english, &model.vocabulary) {
             return Err(Declined::NotEnglish);
+        }
+        if self.is_prose && !genre::opens_as_a_request(&terms) {
+            return Err(Declined::Prose);
         }
         if terms.len() > MAX_WORDS {
             return Err(Declined::TooLong);

@@ -125,7 +125,8 @@ impl<'a> Rules<'a> {
     fn reads_badly(&self, terms: &[&Term], next: &Term) -> bool {
         let Some(&last) = terms.last() else {
             let is_fronted = next.is(|word| matches!(word, "to" | "of" | "and" | "by" | "with" | "as"));
-            return next.class == Class::Punctuation || (is_fronted && self.source.terms[0] != *next);
+            let is_made_up = next.is(english::is_preposition) && !self.source.terms.contains(next);
+            return next.class == Class::Punctuation || is_made_up || (is_fronted && self.source.terms[0] != *next);
         };
         if self.source_has(last, next) {
             return terms.windows(2).filter(|pair| *pair == [last, next]).count()

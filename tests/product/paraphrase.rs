@@ -146,6 +146,16 @@ fn other_languages_get_no_english() {
 }
 
 #[test]
+fn prose_is_not_turned_into_requests() {
+    let lines = ["Uig", "Oban", "Tarbert", "Mallaig", "Brodick"].map(|port| {
+        format!("The last boat from [{port}](LOC) was late again, and most of the people on it went home.")
+    });
+    let folder = Folder::with(&[("data", &jsonl(&lines.each_ref().map(String::as_str)))]);
+    let ran = folder.run(&["paraphrase", "data"]);
+    assert!(ran.stdout.is_empty() && ran.stderr.contains("5 utterances: it is prose"), "{}", ran.stderr);
+}
+
+#[test]
 fn a_lower_rank_is_more_different() {
     let folder = Folder::with(&[("data", &example("kitchen/train.jsonl"))]);
     let mean = |rank: &str| {

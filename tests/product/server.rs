@@ -2,7 +2,7 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use crate::client::{Client, span};
-use crate::support::{conll, example, filling, garden, is_one_insertion, jsonl};
+use crate::support::{Folder, conll, example, filling, garden, is_one_insertion, jsonl, repository};
 
 const NO_RUNTIME: [(&str, &str); 1] = [("SLOTSMITH_RUNTIME", "/nowhere/libonnxruntime.so")];
 
@@ -320,4 +320,53 @@ fn saving_slotsmith_toml_applies_it() {
     client.folder.write("slotsmith.toml", "exclude = ['*.conll']");
     client.notify("textDocument/didSave", saved);
     client.diagnostics_where("a.conll", 1, <[Value]>::is_empty);
+}
+
+#[test]
+fn hover_and_paraphrases_work_in_every_format() {
+    let fixtures = slotsmith::files::open_all(&[repository("tests/formats/fixtures")]).unwrap();
+    assert!(fixtures.len() > 20);
+    let mut client = Client::start(&[]);
+    // Outside the workspace, so that the fixtures do not count as each other's dataset.
+    let _workspace = std::mem::replace(&mut client.folder, Folder::with(&[]));
+    let mut augmented = 0;
+    for (number, fixture) in fixtures.iter().enumerate() {
+        let path = &fixture.files[0].path;
+        let name_of = |path: &std::path::Path| format!("{number}/{}", path.file_name().unwrap().display());
+        for sibling in slotsmith::files::walk(path.parent().unwrap()) {
+            client.folder.write(&name_of(&sibling), &std::fs::read_to_string(&sibling).unwrap());
+        }
+        let (name, before) = (name_of(path), client.folder.utterances(&name_of(path)));
+        let text = &fixture.files[0].text[..fixture.records[0].extent[0].range.start];
+        let (line, column) = (text.matches('\n').count(), text.rsplit('\n').next().unwrap().encode_utf16().count());
+        client.open(&name);
+        assert!(client.hover(&name, line, column).is_some_and(|hover| hover.contains("Template")), "{name}");
+
+        let params = json!({ "textDocument": { "uri": client.uri(&name) }, "range": span((line, column), (line, column)), "context": { "diagnostics": [], "only": ["refactor.augment.one"] } });
+        if let Some(action) = client.request("textDocument/codeAction", params).get(0) {
+            client.apply(action);
+            let mut after = client.folder.utterances(&name);
+            assert_eq!(filling(&after.remove(1)), filling(&before[0]), "{name}");
+            assert_eq!(after, before, "{name}");
+            augmented += 1;
+        } else {
+            assert!(!before[0].text.is_ascii(), "{name} got no suggestion");
+        }
+        client.notify("textDocument/didClose", json!({ "textDocument": { "uri": client.uri(&name) } }));
+    }
+    assert!(augmented > 20);
+}
+
+#[test]
+fn an_edit_to_one_of_three_files_is_seen_from_the_others() {
+    let files =
+        [("seq.in", "sail to oban\nfly to uig\n"), ("seq.out", "O O B-port\nO O B-port\n"), ("label", "go\ngo\n")];
+    let mut client = Client::start(&files);
+    client.open("seq.in");
+    client.open("seq.out");
+    client.change("seq.in", 2, span((1, 0), (1, 3)), "row");
+    assert!(client.hover("seq.out", 0, 0).unwrap().contains("row to <port>"));
+    client.change("seq.in", 3, span((1, 0), (1, 0)), "please ");
+    let mismatch = client.wait_for(|message| message["params"]["diagnostics"][0]["code"] == "length-mismatch");
+    assert_eq!(mismatch["params"]["diagnostics"][0]["range"]["start"]["line"], 1);
 }
