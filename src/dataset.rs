@@ -25,9 +25,9 @@ impl<'a> Dataset<'a> {
         })
     }
 
-    /// The records that may feed suggestions for `split`. Test and validation data feed only their own.
+    /// The records that may feed suggestions for `split`.
     pub fn feeding(self, split: Split) -> impl Iterator<Item = (RecordId, &'a Record)> {
-        self.records().filter(move |(_, record)| record.split == split || record.split == Split::Train)
+        self.records().filter(move |(_, record)| record.split.feeds(split))
     }
 
     /// The utterances of [`Dataset::feeding`] that have no fault.

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::refill::Values;
 use super::{Paraphraser, Request};
 use crate::check::contradicted;
-use crate::format::{Document, Split};
+use crate::format::Document;
 use crate::model::Model;
 use crate::template::Template;
 use crate::utterance::Utterance;
@@ -40,7 +40,7 @@ impl Bulk<'_> {
         let mut random = Rng::with_seed(self.seed);
         let mut additions: Vec<(usize, Vec<Utterance>)> = Vec::new();
         for split in trusted.iter().map(|&record| records[record].split).unique() {
-            let feeds = |record: &&usize| [split, Split::Train].contains(&records[**record].split);
+            let feeds = |record: &&usize| records[**record].split.feeds(split);
             let examples = trusted.iter().filter(feeds).map(|&record| &records[record].utterance).collect_vec();
             let sources = trusted.iter().copied().filter(|&record| records[record].split == split).collect_vec();
             let paraphraser = Paraphraser::new(model, &examples, &examples, None);

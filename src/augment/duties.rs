@@ -39,8 +39,7 @@ pub fn duties(source: &Source, terms: &[&Term]) -> Vec<Duty> {
                 terms[..part].iter().rev().take_while(|term| term.class != Class::Slot).any(|term| term.gives_role());
             return Duty { part, is_anchor: is_order_fixed || follows_role, is_replaceable: false, contexts };
         }
-        let is_neutral = term.class == Class::Content && !term.gives_role() && !term.is(english::is_decisive);
-        let is_replaceable = is_neutral && source.intent.is_some_and(|intent| intent.is_typical(&term.concept));
+        let is_replaceable = term.is_neutral() && source.intent.is_some_and(|intent| intent.is_typical(&term.concept));
         let is_anchor = !is_replaceable && !term.is(english::is_determiner);
         Duty { part, is_anchor, is_replaceable, contexts }
     };

@@ -25,6 +25,7 @@ pub struct Rules<'a> {
     /// For each choice, the duties that it can meet, in order.
     meets: Vec<Vec<usize>>,
     asks: bool,
+    lacks_a_verb: bool,
     intent_margin: Option<f32>,
 }
 
@@ -45,7 +46,15 @@ impl<'a> Rules<'a> {
         };
         let meets = std::iter::once(Vec::new()).chain((1..shortlist.writable()).map(meets)).collect();
         let intent_margin = source.intent.map(|intent| source.profile.classifier.margin(intent.number, &terms));
-        Self { source, shortlist, duties, meets, asks: terms::asks(&terms), intent_margin }
+        Self {
+            source,
+            shortlist,
+            duties,
+            meets,
+            asks: terms::asks(&terms),
+            lacks_a_verb: terms::lacks_a_verb(&terms),
+            intent_margin,
+        }
     }
 
     fn next_duty(&self, met: Met, choice: usize) -> Option<usize> {
@@ -117,20 +126,16 @@ impl<'a> Rules<'a> {
         }
     }
 
-    fn source_has(&self, first: &Term, second: &Term) -> bool {
-        self.source.terms.windows(2).any(|pair| pair[0] == *first && pair[1] == *second)
-    }
-
-    /// Stutters, a word doubled at a slot's edge, and plain words that spell one of the dataset's values.
+    /// Odd openings, stutters, a word doubled at a slot's edge, a shifted negation, and plain words that spell a value.
     fn reads_badly(&self, terms: &[&Term], next: &Term) -> bool {
         let Some(&last) = terms.last() else {
             let is_fronted = next.is(|word| matches!(word, "to" | "of" | "and" | "by" | "with" | "as"));
             let is_made_up = next.is(english::is_preposition) && !self.source.terms.contains(next);
             return next.class == Class::Punctuation || is_made_up || (is_fronted && self.source.terms[0] != *next);
         };
-        if self.source_has(last, next) {
-            return terms.windows(2).filter(|pair| *pair == [last, next]).count()
-                >= self.source.terms.windows(2).filter(|pair| pair[0] == *last && pair[1] == *next).count();
+        let in_source = self.source.terms.windows(2).filter(|pair| pair[0] == *last && pair[1] == *next).count();
+        if in_source > 0 {
+            return terms.windows(2).filter(|pair| *pair == [last, next]).count() >= in_source;
         }
         let is_doubled = last.text.rsplit(' ').next() == next.text.split(' ').next();
         let is_repeated = terms.iter().filter(|term| **term == next).count()
@@ -176,7 +181,7 @@ impl<'a> Rules<'a> {
         };
         (!dangles || self.source.terms.last() == Some(last))
             && (asks == self.asks || intent.is_some_and(|intent| intent.is_often_put(asks)))
-            && (!terms::lacks_a_verb(terms) || terms::lacks_a_verb(&self.source.terms.iter().collect_vec()))
+            && (self.lacks_a_verb || !terms::lacks_a_verb(terms))
             && !profile.has_wording(&terms::wording(terms))
             && intent.zip(self.intent_margin).is_none_or(keeps_intent)
     }

@@ -97,11 +97,10 @@ fn new_words<'a>(source: &'a Source, vocabulary: &'a Vocabulary) -> impl Iterato
     let familiar = source.intent.into_iter().flat_map(|intent| {
         intent.plain_words().filter(|word| vocabulary.id(word).is_some()).filter(|word| {
             let term = Term::word(word);
-            let is_neutral = !english::is_decisive(word) && !term.gives_role();
-            term.class == Class::Content && is_neutral && intent.is_familiar(&term.concept)
+            term.is_neutral() && intent.is_familiar(&term.concept)
         })
     });
-    let has_sentences = source.terms.iter().any(|term| term.is(|word| matches!(word, "." | "?" | "!")));
+    let has_sentences = source.terms.iter().any(Term::ends_sentence);
     let punctuation: &[&str] = if has_sentences { &[",", ".", "?"] } else { &[","] };
     carriers.map(|word| -> &str { word }).chain(forms).chain(familiar).chain(punctuation.iter().copied())
 }

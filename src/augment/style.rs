@@ -95,7 +95,7 @@ impl Style {
                     }
                 }
             }
-            opens_sentence = term.is(|mark| matches!(mark, "." | "?" | "!"));
+            opens_sentence = term.ends_sentence();
         }
         let ending = utterance.text[source.phrase.ending.clone()].trim();
         if !ending.is_empty() {
@@ -127,7 +127,7 @@ impl Style {
         }
         if let Some(part) = part {
             let written = &source.utterance.text[source.phrase.parts[part].range.clone()];
-            let opened_sentence = part == 0 || source.terms[part - 1].is(|mark| matches!(mark, "." | "?" | "!"));
+            let opened_sentence = part == 0 || source.terms[part - 1].ends_sentence();
             let has_inner_capitals = written.chars().skip(1).any(char::is_uppercase);
             return if opened_sentence && !has_inner_capitals { written.to_lowercase() } else { written.to_owned() };
         }
@@ -185,7 +185,7 @@ fn contraction_style(written: &str) -> Contractions {
 }
 
 fn is_question(terms: &[&Term]) -> bool {
-    let last_sentence = terms.rsplit(|term| term.is(|mark| matches!(mark, "." | "?" | "!"))).next().unwrap_or_default();
+    let last_sentence = terms.rsplit(|term| term.ends_sentence()).next().unwrap_or_default();
     let opens_question = |term: &&Term| term.is(|word| english::is_question_word(word) || english::is_auxiliary(word));
     let opens_with = |clause: &[&Term]| match clause {
         [first, second, ..] if first.is(english::is_preposition) => second.is(english::is_question_word),

@@ -52,6 +52,15 @@ impl Term {
         self.plain().is_some_and(test)
     }
 
+    pub fn ends_sentence(&self) -> bool {
+        self.is(|mark| matches!(mark, "." | "?" | "!"))
+    }
+
+    /// Whether it is a content word that neither gives a role nor has an opposite that an intent may also use.
+    pub fn is_neutral(&self) -> bool {
+        self.class == Class::Content && !self.gives_role() && !self.is(english::is_decisive)
+    }
+
     pub fn gives_role(&self) -> bool {
         self.class == Class::Content && english::gives_role(&self.concept)
     }

@@ -11,6 +11,11 @@ pub enum Split {
 }
 
 impl Split {
+    /// Whether records of this split may feed suggestions for `other`. Test and validation data feed only their own.
+    pub fn feeds(self, other: Self) -> bool {
+        self == other || self == Self::Train
+    }
+
     /// What the file's name says, or else the name of its own folder.
     pub fn of_path(path: &Path) -> Self {
         let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());

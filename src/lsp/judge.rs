@@ -13,7 +13,6 @@ use crate::check::{Checker, Verdicts};
 /// How long the typing must have paused.
 const PAUSE: Duration = Duration::from_millis(400);
 
-#[derive(Default)]
 pub struct Judged {
     /// The versions that were judged, in any order, since the open files of a dataset share its verdicts.
     members: Vec<Weak<Data>>,

@@ -13,6 +13,7 @@ use crate::format::json::changes::Changes;
 use crate::format::json::draft::Draft;
 use crate::format::json::parse;
 use crate::format::json::tree::{Kind, Node};
+use crate::sentence::overlap;
 use crate::utterance::Slot;
 
 impl Offsets {
@@ -106,7 +107,7 @@ fn pair_up(old: &[Span], slots: &[Slot]) -> Vec<Option<usize>> {
     let tests: [fn(&Slot, &Slot) -> bool; 3] = [
         |a, b| a.range == b.range && a.label == b.label,
         |a, b| a.range == b.range,
-        |a, b| a.label == b.label && a.range.start < b.range.end && b.range.start < a.range.end,
+        |a, b| a.label == b.label && overlap(&a.range, &b.range),
     ];
     let (mut pairs, mut free) = (vec![None; slots.len()], (0..old.len()).collect::<VecDeque<_>>());
     for test in tests {
