@@ -30,8 +30,8 @@ impl<'a> Dataset<'a> {
         self.records().filter(move |(_, record)| record.split.feeds(split))
     }
 
-    /// The utterances of [`Dataset::feeding`] that have no fault.
+    /// The utterances of [`Dataset::feeding`] that people wrote, and that have no fault.
     pub fn examples(self, split: Split) -> Vec<&'a Utterance> {
-        self.feeding(split).filter(|(_, record)| record.can_augment).map(|(_, record)| &record.utterance).collect()
+        self.feeding(split).filter(|(_, record)| record.is_example()).map(|(_, record)| &record.utterance).collect()
     }
 }

@@ -37,8 +37,15 @@ pub fn load(path: &Path) -> Result<SourceFile> {
 
 /// Reads a file with its companions. A [`ReadError`] can be had from the error with `downcast_ref`.
 pub fn open(path: &Path) -> Result<Document> {
+    open_in(&Projects::default(), path)
+}
+
+fn open_in(projects: &Projects, path: &Path) -> Result<Document> {
     let companion = |path: &Path| path.is_file().then(|| load(path).ok())?;
-    Document::read(load(path)?, &companion).with_context(|| format!("cannot read {}", path.display()))
+    let read = Document::read(load(path)?, &companion);
+    let mut document = read.with_context(|| format!("cannot read {}", path.display()))?;
+    projects.of(path)?.generated.mark(&mut document);
+    Ok(document)
 }
 
 /// Reads files and folders. In a folder, a file that is not training data, or is excluded, is passed over.
@@ -56,7 +63,7 @@ pub fn open_all(paths: &[PathBuf]) -> Result<Vec<Document>> {
         }
     }
     let open_candidate = |(path, was_named): (PathBuf, bool)| match was_named || !is_binary(&path) {
-        true => match open(&path) {
+        true => match open_in(&projects, &path) {
             Err(error) if !was_named && error.downcast_ref().is_some_and(ReadError::is_unrecognised) => None,
             result => Some(result),
         },

@@ -59,7 +59,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     // Test data is only trained on when its file is named outright.
     let records = documents.iter().flat_map(|document| {
         let was_named = args.paths.contains(&document.files[0].path);
-        document.records.iter().filter(move |record| record.can_augment && (was_named || record.split == Split::Train))
+        document.records.iter().filter(move |record| record.is_example() && (was_named || record.split == Split::Train))
     });
     let utterances = records.map(|record| &record.utterance).collect_vec();
     let mut out = super::stdout();

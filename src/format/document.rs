@@ -5,6 +5,8 @@ use std::fmt;
 use std::ops::Range;
 use std::path::Path;
 
+use itertools::Itertools;
+
 use super::layout::{Companions, Layout, Reading, Recognised};
 use super::{MAX_FILE_BYTES, ReadError, SourceFile, Split, columns, json, lines, problem, rasa_yaml, text};
 use crate::finding::{Edit, Finding, Place};
@@ -22,9 +24,16 @@ pub struct Record {
     pub slot_places: Vec<Place>,
     /// False where a copy could carry a wrong label: overlaps, a dropped or suspect span, a rejected answer.
     pub can_augment: bool,
+    /// Whether slotsmith wrote it. Only its project knows, so readers leave this false.
+    pub is_generated: bool,
 }
 
 impl Record {
+    /// Whether it may be learnt from.
+    pub fn is_example(&self) -> bool {
+        self.can_augment && !self.is_generated
+    }
+
     /// The record's bytes in file 0.
     pub(super) fn range(&self) -> Range<usize> {
         self.extent[0].range.clone()
@@ -165,6 +174,33 @@ impl Document {
     /// Deletes a record. The file stays well formed.
     pub fn remove(&self, record: usize) -> Option<Vec<Edit>> {
         self.layout.remove(self, self.records.get(record)?)
+    }
+
+    /// Deletes several records, given in order. It undoes [`Document::insert`] byte for byte.
+    pub fn remove_all(&self, records: &[usize]) -> Option<Vec<Edit>> {
+        let is_gap = |Place { file, range }: &Place| {
+            self.files[*file].text[range.clone()].trim_matches([',', ' ', '\t', '\r', '\n']).is_empty()
+        };
+        let mut places: Vec<Place> = Vec::new();
+        // A record takes the separator before it along, unless the record before that has taken it.
+        let mut separator_gone = 0;
+        for &record in records {
+            let before = self.records[record.saturating_sub(1)].extent.iter().zip(&self.records[record].extent);
+            let between = |(before, own): (&Place, &Place), end| Place { file: own.file, range: before.range.end..end };
+            if record != separator_gone && before.clone().all(|pair| is_gap(&between(pair, pair.1.range.start))) {
+                places.extend(before.map(|pair| between(pair, pair.1.range.end)));
+            } else {
+                places.extend(self.remove(record)?.into_iter().map(|edit| edit.place));
+                separator_gone = record + 1;
+            }
+        }
+        places.sort_by_key(|place| (place.file, place.range.start));
+        let merged =
+            places.into_iter().coalesce(|one, next| match one.file == next.file && next.range.start < one.range.end {
+                true => Ok(Place { file: one.file, range: one.range.start..one.range.end.max(next.range.end) }),
+                false => Err((one, next)),
+            });
+        Some(merged.map(|place| Edit { place, text: String::new() }).collect())
     }
 
     pub(super) fn text(&self) -> &str {

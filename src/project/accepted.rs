@@ -1,22 +1,19 @@
 //! The findings that the user has overruled. They are kept by content, so they outlive moves and conversions.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, anyhow, ensure};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
-use super::{config, folders_above};
+use super::journal::{self, VERSION};
+use super::{folders_above, root_of};
 use crate::check::catalogue::is_judgement;
-use crate::files;
 use crate::finding::Finding;
 use crate::format::Document;
 use crate::sentence::overlap;
 use crate::utterance::Utterance;
 
 pub const FILE: &str = ".slotsmith/accepted.jsonl";
-const VERSION: u32 = 1;
 
 /// One line of the file. Positions count the text's characters other than white space, which no format changes.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,16 +54,8 @@ impl Entry {
 
     /// Adds it to the project of a data file, and returns where.
     pub fn save(&self, data_file: &Path) -> anyhow::Result<PathBuf> {
-        let folders = folders_above(data_file);
-        let is_root = |folder: &&PathBuf| [FILE, config::FILE, ".git"].iter().any(|name| folder.join(name).exists());
-        let path = folders.iter().find(is_root).or(folders.first()).context("save the file first")?.join(FILE);
-        let append = || -> anyhow::Result<()> {
-            std::fs::create_dir_all(path.parent().unwrap_or(&path))?;
-            let is_unfinished = std::fs::read(&path).is_ok_and(|old| old.last().is_some_and(|&last| last != b'\n'));
-            let line = format!("{}{}\n", if is_unfinished { "\n" } else { "" }, serde_json::to_string(self)?);
-            Ok(std::fs::File::options().create(true).append(true).open(&path)?.write_all(line.as_bytes())?)
-        };
-        append().with_context(|| format!("cannot write {}", path.display()))?;
+        let path = root_of(data_file)?.join(FILE);
+        journal::append(&path, [self])?;
         Ok(path)
     }
 }
@@ -81,10 +70,8 @@ impl Accepted {
     /// Reads the lists in all folders above a data file.
     pub fn of(data_file: &Path) -> anyhow::Result<Self> {
         let mut accepted = Self::default();
-        for path in folders_above(data_file).iter().map(|folder| folder.join(FILE)).filter(|path| path.is_file()) {
-            for (line, number) in files::load(&path)?.text.lines().zip(1..).filter(|(line, _)| !line.trim().is_empty())
-            {
-                let entry = read_entry(line).with_context(|| format!("{}:{number}", path.display()))?;
+        for folder in folders_above(data_file) {
+            for entry in journal::read::<Entry>(&folder.join(FILE))? {
                 let key = Utterance { text: entry.text.clone(), ..Utterance::default() }.text_key();
                 accepted.by_text.entry(key).or_default().push(entry);
             }
@@ -98,10 +85,4 @@ impl Accepted {
             self.by_text.get(&utterance.text_key()).into_iter().flatten().any(|entry| entry.covers(utterance, finding))
         })
     }
-}
-
-fn read_entry(line: &str) -> anyhow::Result<Entry> {
-    let value: serde_json::Value = serde_json::from_str(line).map_err(|_| anyhow!("this line is not valid JSON"))?;
-    ensure!(value["version"].as_u64().is_none_or(|it| it <= VERSION.into()), "this line needs a later slotsmith");
-    Ok(serde_json::from_value(value)?)
 }

@@ -1,16 +1,20 @@
-//! What a project keeps beside its data: settings, and the labels that the user has called right.
+//! What a project keeps beside its data: settings, the labels that the user has called right, and what we wrote.
 
 pub mod accepted;
 pub mod config;
+pub mod generated;
+mod journal;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use anyhow::Context;
 use dashmap::DashMap;
 use rustc_hash::FxHashSet;
 
 use self::accepted::Accepted;
 use self::config::Config;
+use self::generated::Generated;
 use crate::check::{Checker, Verdicts, WARNING_SCORE, doubted_records};
 use crate::dataset::Dataset;
 use crate::finding::Finding;
@@ -20,12 +24,13 @@ use crate::format::Document;
 pub struct Project {
     pub config: Config,
     pub accepted: Accepted,
+    pub generated: Generated,
 }
 
 impl Project {
     /// The project that a data file belongs to.
     pub fn of(file: &Path) -> anyhow::Result<Self> {
-        Ok(Self { config: Config::of(file)?, accepted: Accepted::of(file)? })
+        Ok(Self { config: Config::of(file)?, accepted: Accepted::of(file)?, generated: Generated::of(file)? })
     }
 
     /// Drops what the user has silenced, and gives the rest the user's severities.
@@ -64,7 +69,15 @@ impl Projects {
 
 /// Whether a change to this file can change what is reported.
 pub fn is_project_file(path: &Path) -> bool {
-    path.ends_with(config::FILE) || path.ends_with(accepted::FILE)
+    [config::FILE, accepted::FILE, generated::FILE].iter().any(|name| path.ends_with(name))
+}
+
+/// The folder whose `.slotsmith` is written to for a data file: the nearest that looks like a project, or its own.
+fn root_of(data_file: &Path) -> anyhow::Result<PathBuf> {
+    let folders = folders_above(data_file);
+    let is_root =
+        |folder: &&PathBuf| [".slotsmith", config::FILE, ".git"].iter().any(|name| folder.join(name).exists());
+    folders.iter().find(is_root).or(folders.first()).cloned().context("save the file first")
 }
 
 /// A file's own folder and those above it.

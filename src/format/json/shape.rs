@@ -81,7 +81,7 @@ pub trait Shape: Send + Sync {
 
 pub fn record(node: Node, text: Node, utterance: Utterance, slot_places: Vec<Place>) -> Record {
     let (extent, text_place) = (vec![node.range().into()], text.range().into());
-    Record { utterance, split: Split::Train, extent, text_place, slot_places, can_augment: true }
+    Record { utterance, split: Split::Train, extent, text_place, slot_places, can_augment: true, is_generated: false }
 }
 
 /// Reports a record that cannot be read.

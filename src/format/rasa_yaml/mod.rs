@@ -120,6 +120,7 @@ fn record(Example { markup, site }: &Example, intent: &str, split: Split) -> (Re
         extent: vec![site.extent.clone().into()],
         text_place: site.scalar.clone().into(),
         can_augment: site.lead.is_some(),
+        is_generated: false,
     };
     (record, findings)
 }

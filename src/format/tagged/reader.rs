@@ -71,7 +71,7 @@ impl TagReader {
             _ => extent[0].clone(),
         };
         let utterance = Utterance { text, intent, slots, tokens: Some(tokens) };
-        Record { utterance, split, extent, text_place, slot_places, can_augment: true }
+        Record { utterance, split, extent, text_place, slot_places, can_augment: true, is_generated: false }
     }
 
     /// Settles the scheme, and has `check` report on each record that does not follow it.
