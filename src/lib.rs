@@ -20,3 +20,4 @@ pub mod sentence;
 pub mod tagger;
 pub mod template;
 pub mod utterance;
+pub mod watch;

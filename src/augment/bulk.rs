@@ -1,91 +1,61 @@
-//! New utterances for a whole document: paraphrases with their values drawn again.
+//! New utterances for many records of a document.
 
-use fastrand::Rng;
 use itertools::Itertools;
-use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::refill::Values;
-use super::{Paraphraser, Request};
-use crate::check::contradicted;
-use crate::format::Document;
+use super::augmenter::{Augmenter, Order};
+use super::mix::Decision;
+use crate::format::{Document, ValueList};
 use crate::model::Model;
-use crate::template::Template;
 use crate::utterance::Utterance;
-
-/// How many wordings are asked for at most. Past that, new values vary the same wordings.
-const WORDINGS: usize = 10;
-/// How many draws of values each new utterance is worth.
-const ATTEMPTS: usize = 4;
+use crate::watch::Watch;
 
 pub struct Bulk<'a> {
     pub document: &'a Document,
+    /// The records to augment, in order. Generated and faulty ones among them are passed over.
+    pub records: &'a [usize],
     /// Records that are neither reworded nor drawn from.
     pub doubted: &'a FxHashSet<usize>,
+    /// Lists of values from other files. Those of the document itself are always used.
+    pub lists: &'a [ValueList],
     /// The most new utterances for each original.
     pub count: usize,
     pub seed: u64,
-    /// Told how many records were just finished.
-    pub progress: &'a (dyn Fn(usize) + Sync),
+    pub watch: Watch<'a>,
+}
+
+#[derive(Default)]
+pub struct Augmented {
+    /// Each augmented record's new utterances, ready for [`Document::insert`].
+    pub additions: Vec<(usize, Vec<Utterance>)>,
+    /// One for each split.
+    pub decisions: Vec<Decision>,
 }
 
 impl Bulk<'_> {
-    /// Each record's new utterances, ready for [`Document::insert`].
-    pub fn run(&self, model: &Model) -> anyhow::Result<Vec<(usize, Vec<Utterance>)>> {
+    pub fn run(&self, model: &Model) -> anyhow::Result<Augmented> {
         let records = &self.document.records;
-        let trusted =
-            (0..records.len()).filter(|at| records[*at].can_augment && !self.doubted.contains(at)).collect_vec();
-        (self.progress)(records.len() - trusted.len());
+        let is_trusted = |at: &usize| records[*at].is_example() && !self.doubted.contains(at);
+        let wanted = self.records.iter().copied().filter(is_trusted).collect_vec();
+        let lists = [&ValueList::all_in(&self.document.files[0]).unwrap_or_default(), self.lists].concat();
         let mut known: FxHashSet<u64> = records.iter().map(|record| record.utterance.text_key()).collect();
-        let mut random = Rng::with_seed(self.seed);
-        let mut additions: Vec<(usize, Vec<Utterance>)> = Vec::new();
-        for split in trusted.iter().map(|&record| records[record].split).unique() {
-            let feeds = |record: &&usize| records[**record].split.feeds(split);
-            let examples = trusted.iter().filter(feeds).map(|&record| &records[record].utterance).collect_vec();
-            let sources = trusted.iter().copied().filter(|&record| records[record].split == split).collect_vec();
-            let paraphraser = Paraphraser::new(model, &examples, &examples, None);
-            let wordings = self.wordings(model, &paraphraser, &sources)?;
-            let values = Values::new(&examples);
-            for source in sources {
-                let (own, passes) =
-                    (&records[source].utterance, paraphraser.screen.for_source(&records[source].utterance));
-                let templates = wordings[&source].iter().chain([own]).cycle().take(ATTEMPTS * self.count);
-                let drawn = templates.map(|template| values.refill(template, &mut random));
-                let new = drawn
-                    .filter(|new| passes(new) && self.document.can_hold(source, new) && known.insert(new.text_key()));
-                additions.push((source, new.take(self.count).collect()));
-            }
-        }
-        // A drawn value may have another label in its new context, as a city and a state of one name have.
-        let old = trusted.iter().map(|&record| &records[record].utterance).collect_vec();
-        let mut is_contradicted =
-            contradicted(&old, &additions.iter().flat_map(|(_, new)| new).collect_vec()).into_iter();
-        for (_, new) in &mut additions {
-            new.retain(|_| is_contradicted.next() == Some(false));
-        }
-        Ok(additions)
-    }
+        let mut augmented = Augmented::default();
+        for split in wanted.iter().map(|&at| records[at].split).unique() {
+            let feeding = (0..records.len()).filter(|at| is_trusted(at) && records[*at].split.feeds(split));
+            let feeding = feeding.collect_vec();
+            let examples = feeding.iter().map(|&at| &records[at].utterance).collect_vec();
+            let is_source = |at: &usize| records[*at].split == split && wanted.binary_search(at).is_ok();
+            let sources = &feeding.iter().positions(is_source).collect_vec();
+            let fits = &|example: usize, new: &Utterance| self.document.can_hold(feeding[example], new);
+            let order = Order { sources, count: self.count, seed: self.seed, fits };
 
-    /// The paraphrases of each source. The model runs once for those that differ only in their values.
-    fn wordings(
-        &self,
-        model: &Model,
-        paraphraser: &Paraphraser,
-        sources: &[usize],
-    ) -> anyhow::Result<FxHashMap<usize, Vec<Utterance>>> {
-        let utterance = |record: usize| &self.document.records[record].utterance;
-        let alike = sources.iter().copied().into_group_map_by(|&record| {
-            let source = utterance(record);
-            (&source.intent, Template::of(source), source.slots.iter().map(|slot| &slot.detail).collect_vec())
-        });
-        let paraphrase = |records: Vec<usize>| {
-            let request = Request { count: self.count.min(WORDINGS), rank: None, cancelled: None };
-            let found = paraphraser.suggest_for_record(model, self.document, records[0], request)?.unwrap_or_default();
-            let wordings = found.into_iter().map(|suggestion| suggestion.utterance).collect_vec();
-            (self.progress)(records.len());
-            Ok(records.into_iter().map(|record| (record, wordings.clone())).collect_vec())
-        };
-        let found: anyhow::Result<Vec<_>> = alike.into_values().collect_vec().into_par_iter().map(paraphrase).collect();
-        Ok(found?.into_iter().flatten().collect())
+            let mut augmenter = Augmenter::new(model, &examples, &lists, self.watch);
+            augmenter.paraphrase(model, order)?;
+            let decision = augmenter.decide()?;
+            let made = augmenter.grow(&decision.mix, order, &mut known)?;
+            augmented.additions.extend(sources.iter().map(|&example| feeding[example]).zip(made));
+            augmented.decisions.push(decision);
+        }
+        Ok(augmented)
     }
 }

@@ -1,18 +1,22 @@
 //! New utterances: paraphrases that keep their source's labels and meaning, and new values for their slots.
 
+pub mod augmenter;
 pub mod bulk;
 mod choose;
 mod duties;
+pub mod generator;
 mod genre;
 mod intents;
 mod language;
+pub mod mix;
 mod profile;
-mod refill;
+mod recombine;
 mod rules;
 mod search;
 mod shortlist;
 mod style;
 mod terms;
+mod values;
 mod writer;
 
 use std::sync::atomic::AtomicBool;
@@ -135,15 +139,15 @@ impl Paraphraser {
         if !document.records[record].can_augment {
             return Ok(Err(Declined::Faulty));
         }
-        self.suggest_fitting(model, &document.records[record].utterance, request, &|new| document.can_hold(record, new))
+        self.suggest_by_model(model, &document.records[record].utterance, request, &|new| document.can_hold(record, new))
     }
 
     /// Suggestions for an utterance that is in no file.
     pub fn suggest_alone(model: &Model, utterance: &Utterance, request: Request) -> anyhow::Result<Outcome> {
-        Self::new(model, &[utterance], &[utterance], None).suggest_fitting(model, utterance, request, &|_| true)
+        Self::new(model, &[utterance], &[utterance], None).suggest_by_model(model, utterance, request, &|_| true)
     }
 
-    fn suggest_fitting(
+    fn suggest_by_model(
         &self,
         model: &Model,
         utterance: &Utterance,

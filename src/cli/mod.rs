@@ -6,6 +6,7 @@ mod convert;
 mod doctor;
 mod pairs;
 mod paraphrase;
+mod progress;
 mod report;
 
 use std::io::{self, BufWriter, StdoutLock, Write};
@@ -31,7 +32,7 @@ enum Command {
     },
     /// Print new wordings of an utterance, or of each one in a file
     Paraphrase(paraphrase::Args),
-    /// Add paraphrases with new slot values to a file
+    /// Add new wordings, slot combinations and values to a file
     Augment(augment::Args),
     /// Find broken and inconsistent labels
     Check(check::Args),

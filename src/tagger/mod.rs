@@ -2,6 +2,7 @@
 
 mod features;
 mod lattice;
+pub mod score;
 mod train;
 
 use std::ops::Range;

@@ -31,18 +31,27 @@ impl Tagger {
     pub fn train(sentences: &[&Sentence], most_words: usize) -> Self {
         let words: usize = sentences.iter().map(|sentence| sentence.words.len()).sum();
         let mut random = Rng::with_seed(0);
-        let sentences = sentences.iter().filter(|_| random.usize(..words.max(1)) < most_words).collect_vec();
+        let sentences = sentences.iter().copied().filter(|_| random.usize(..words.max(1)) < most_words).collect_vec();
+        let passes = (WORK / words.clamp(1, most_words)).clamp(PASSES.0, PASSES.1);
+        Self::fit(&sentences, passes * sentences.len(), random)
+    }
+
+    /// Learns in so many steps of one sentence each, however many sentences there are.
+    pub fn train_for(sentences: &[&Sentence], updates: usize, seed: u64) -> Self {
+        Self::fit(sentences, updates, Rng::with_seed(seed))
+    }
+
+    fn fit(sentences: &[&Sentence], updates: usize, mut random: Rng) -> Self {
         let counts = sentences.iter().flat_map(|sentence| &sentence.spans).map(|span| span.label).counts();
         let labels = counts.into_iter().sorted().map(|(label, count)| (label.to_owned(), count)).collect();
         let mut tagger = Self { labels, features: FxHashMap::default(), rows: vec![0], weights: Vec::new() };
         let mut examples = sentences.iter().map(|sentence| tagger.example(sentence)).collect_vec();
         tagger.allot_weights(&examples);
 
-        let passes = (WORK / words.clamp(1, most_words)).clamp(PASSES.0, PASSES.1);
         let mut squares = vec![FIRST_SQUARE; tagger.weights.len()];
-        for _ in 0..passes {
+        for done in (0..updates).step_by(examples.len().max(1)) {
             random.shuffle(&mut examples);
-            for example in &examples {
+            for example in examples.iter().take(updates - done) {
                 tagger.learn(example, &mut squares, &mut random);
             }
         }

@@ -1,6 +1,7 @@
 //! Rasa's YAML: the examples of the `intent` items under `nlu:`.
 
 mod example;
+pub(super) mod lists;
 mod recover;
 mod tree;
 

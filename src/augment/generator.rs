@@ -1,0 +1,68 @@
+//! Makes one source's new utterances from its wordings, other utterances' slots, and values.
+
+use std::collections::BTreeSet;
+
+use fastrand::Rng;
+use rustc_hash::FxHashSet;
+
+use super::recombine::Recombiner;
+use super::values::Values;
+use super::values::kind::knob;
+use crate::format::ValueList;
+use crate::utterance::Utterance;
+
+/// How many tries each new utterance is worth.
+const ATTEMPTS: usize = 4;
+
+/// Which levers are pulled. The default is plain substitution.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Mix {
+    pub paraphrases: bool,
+    pub combinations: bool,
+    /// The labels that get values beyond their own.
+    pub new_values: BTreeSet<String>,
+}
+
+pub struct Generator<'a> {
+    pub values: Values<'a>,
+    recombiner: Recombiner<'a>,
+}
+
+/// A person's utterance, with what the model made of it.
+#[derive(Clone, Copy)]
+pub struct Seed<'a> {
+    pub utterance: &'a Utterance,
+    pub paraphrases: &'a [Utterance],
+}
+
+impl<'a> Generator<'a> {
+    pub fn new(examples: &[&'a Utterance], lists: &[ValueList], is_english: bool) -> Self {
+        Self { values: Values::new(examples, lists, is_english), recombiner: Recombiner::new(examples, is_english) }
+    }
+
+    /// Different utterances, of which up to `count` are wanted. A new combination of slots has to be `sound`.
+    pub fn generate(
+        &self,
+        seed: Seed,
+        mix: &Mix,
+        count: usize,
+        sound: impl Fn(&Utterance) -> bool,
+        mut random: Rng,
+    ) -> impl Iterator<Item = Utterance> {
+        let mut paraphrases = seed.paraphrases.iter().filter(|_| mix.paraphrases).cycle();
+        let mut seen = FxHashSet::from_iter([seed.utterance.text_key()]);
+        (0..ATTEMPTS * count).filter_map(move |_| {
+            let reworded = (random.f32() < knob("PP", 0.5)).then(|| paraphrases.next()).flatten();
+            let wording = reworded.unwrap_or(seed.utterance);
+            let is_crossed = mix.combinations && random.f32() < knob("PC", 0.5);
+            let mut crossed = is_crossed.then(|| self.recombiner.cross(wording, &mut random)).flatten();
+            if random.f32() < knob("PC2", 0.0) {
+                crossed = crossed.as_ref().and_then(|it| self.recombiner.cross(it, &mut random)).or(crossed);
+            }
+            let crossed = crossed.filter(&sound);
+            let takes_new = |label: &str| mix.new_values.contains(label);
+            let new = self.values.refill(crossed.as_ref().unwrap_or(wording), takes_new, &mut random);
+            seen.insert(new.text_key()).then_some(new)
+        })
+    }
+}

@@ -1,0 +1,227 @@
+//! Decides which general lists a label's values are from. Its own values and its name are the evidence.
+
+use std::cmp::Reverse;
+use std::ops::{Range, RangeInclusive};
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+
+use super::catalogue::{CATALOGUE, Entry, Form, INSIDE_WORDS, List, words_of};
+use super::names::{head_of, words_in};
+use super::numbers::{self, DAYS_OF_ANY_MONTH, HOURS, Role, SMALL_COUNTS};
+use super::value::{Filler, Hole, Value};
+use crate::english;
+use crate::phrase::ValueShape;
+
+/// Without a telling name, this share of a label's values must be found in lists.
+const COVERED: f32 = 0.35;
+/// A list of open-ended names is only taken on trust for a label whose values seldom repeat.
+const DISTINCT: f32 = 0.5;
+
+/// What is known of a label, or of the roles of one type, beside its values.
+pub struct Evidence<'a> {
+    pub labels: &'a [&'a str],
+    pub mentions: usize,
+    /// Whether enough of its utterances, or of their intents' names, have this word.
+    pub is_about: &'a dyn Fn(&str) -> bool,
+    /// None for English.
+    pub language: Option<&'a str>,
+}
+
+struct Match {
+    value: usize,
+    bytes: Range<usize>,
+    entry: Entry,
+    is_whole: bool,
+}
+
+/// For each stock, its lists. A hole's `stock` is an index into this.
+pub type Stocks = Vec<Vec<usize>>;
+
+fn list(number: usize) -> &'static List {
+    &CATALOGUE.lists[number]
+}
+
+/// Gives the values their holes and their grammar.
+pub fn fit(values: &mut [Value], evidence: &Evidence) -> Stocks {
+    let name_words = evidence.labels.iter().flat_map(|label| words_in(label)).collect_vec();
+    let is_named = |number: usize| list(number).labels.iter().any(|word| name_words.contains(word));
+    let mut matches = values.iter().enumerate().flat_map(|(at, value)| matches_in(at, value, evidence)).collect_vec();
+    let hits = matches.iter().map(|it| (it.entry.list, it.value)).unique().map(|(list, _)| list).counts();
+    let has_digits = |value: &Value| !numbers::digits_in(value.text()).is_empty();
+    let covered = matches.iter().map(|it| it.value).chain(values.iter().positions(has_digits)).unique().count();
+    let is_covered = covered as f32 >= COVERED * values.len() as f32;
+
+    let by_name = lists_by_name(values, evidence);
+    let is_whole_elsewhere = |it: &&Match| it.is_whole && !is_named(it.entry.list) && !by_name.contains(&it.entry.list);
+    let elsewhere = matches.iter().filter(is_whole_elsewhere).map(|it| it.value).unique().count();
+    let by_name = if 2 * elsewhere < values.len() { by_name } else { Vec::new() };
+    matches.retain(|it| {
+        let (number, is_enough) = (it.entry.list, hits[&it.entry.list] >= 2 || list(it.entry.list).inside);
+        match by_name.is_empty() {
+            true => is_named(number) || (is_covered && is_enough),
+            false => it.is_whole && (is_named(number) || by_name.contains(&number)),
+        }
+    });
+    // "Washington" is in the list that more of the label's other values are in.
+    matches.sort_by_key(|it| (it.value, Reverse(it.bytes.len()), Reverse(hits[&it.entry.list]), !is_named(it.entry.list)));
+
+    let mut stocks = Stocks::new();
+    let mut stock_of = |lists: Vec<usize>| {
+        stocks.iter().position(|known| *known == lists).unwrap_or_else(|| {
+            stocks.push(lists);
+            stocks.len() - 1
+        })
+    };
+    let ranges = Ranges::of(values, &matches, &name_words);
+    for it in &matches {
+        let (value, Entry { list: number, position, is_plural }) = (&mut values[it.value], it.entry);
+        let filler = match list(number).counts {
+            true => ranges.of_words(it, value, position as u64 + 1).map(|range| Filler::Count { list: number, range }),
+            false => Some(Filler::Stock { stock: stock_of(vec![number]), is_plural }),
+        };
+        if let Some(filler) = filler.filter(|_| is_free(value, &it.bytes)) {
+            value.holes.push(Hole { bytes: it.bytes.clone(), filler });
+            if it.is_whole && (is_plural || list(number).form != Form::Noun) {
+                (value.grammar.form, value.grammar.is_plural) = (list(number).form, is_plural);
+            }
+        }
+    }
+    for value in values {
+        if by_name.is_empty() && is_covered {
+            add_digits(value, &ranges);
+        } else if !by_name.is_empty() && value.holes.is_empty() && value.grammar.shape >= ValueShape::Determined {
+            let filler = Filler::Stock { stock: stock_of(by_name.clone()), is_plural: false };
+            value.holes.push(Hole { bytes: 0..value.text().len(), filler });
+        }
+        drop_twins(value);
+    }
+    stocks
+}
+
+fn is_free(value: &Value, bytes: &Range<usize>) -> bool {
+    !value.holes.iter().any(|hole| crate::sentence::overlap(&hole.bytes, bytes))
+}
+
+fn matches_in(at: usize, value: &Value, evidence: &Evidence) -> Vec<Match> {
+    let words = words_of(value.text());
+    let leads = |word: &str| english::is_determiner(word) || english::is_preposition(word);
+    let lead = words.iter().take_while(|(word, _)| leads(word)).count();
+    let tells_the_time = words.iter().any(|(word, _)| word.ends_with("am") || word.ends_with("pm"));
+    let mut matches = Vec::new();
+    for start in 0..words.len() {
+        let ends = (start + 1..=words.len().min(start + INSIDE_WORDS)).chain((start <= lead).then_some(words.len()));
+        for end in ends.dedup() {
+            let is_whole = start <= lead && end == words.len();
+            // "a second" and "30 seconds" are no ordinals, and "8 am" stays in the morning.
+            let before = start.checked_sub(1).map_or("", |before| &words[before].0);
+            let is_unit = words[start].0 == "second" && (before == "a" || before == "one" || before.parse::<u8>().is_ok());
+            let is_fixed = is_unit || (tells_the_time && matches!(&*words[start].0, "morning" | "afternoon" | "evening"));
+            let entries = CATALOGUE.find(&words[start..end].iter().map(|(word, _)| word).join(" ")).iter();
+            let fits = |entry: &&Entry| {
+                speaks(list(entry.list), evidence) && (is_whole || list(entry.list).inside) && !is_fixed
+            };
+            let bytes = words[start].1.start..words[end - 1].1.end;
+            matches.extend(entries.filter(fits).map(|&entry| Match { value: at, bytes: bytes.clone(), entry, is_whole }));
+        }
+    }
+    matches
+}
+
+fn speaks(list: &List, evidence: &Evidence) -> bool {
+    list.language.as_deref() == evidence.language || list.is_of_names()
+}
+
+/// The lists that the label's name asks for, if its values look like open-ended names.
+fn lists_by_name(values: &[Value], evidence: &Evidence) -> Vec<usize> {
+    let is_latin = |text: &str| text.chars().all(|letter| !letter.is_alphabetic() || letter <= '\u{24f}');
+    let is_like = |list: &List| {
+        let is_spelt_alike = |value: &&Value| {
+            value.text().contains(char::is_alphabetic) && is_latin(value.text()) == is_latin(&list.values[0])
+        };
+        3 * values.iter().filter(is_spelt_alike).count() >= 2 * values.len()
+    };
+    let heads = evidence.labels.iter().filter_map(|label| head_of(label)).collect_vec();
+    let is_open = values.len() as f32 >= DISTINCT * evidence.mentions as f32;
+    let fits = |list: &List| {
+        heads.iter().any(|(head, is_name)| list.named.contains(head) || (*is_name && list.generic.contains(head)))
+            && (list.topics.is_empty() || list.topics.iter().any(|topic| (evidence.is_about)(topic)))
+            && speaks(list, evidence)
+            && is_like(list)
+    };
+    CATALOGUE.lists.iter().positions(|list| is_open && fits(list)).collect()
+}
+
+/// The least and the greatest number that the label shows, for each way of writing one.
+struct Ranges {
+    by_list: FxHashMap<usize, RangeInclusive<u64>>,
+    by_width: FxHashMap<(Role, usize), RangeInclusive<u64>>,
+    is_date: bool,
+}
+
+impl Ranges {
+    fn of(values: &[Value], matches: &[Match], name_words: &[String]) -> Self {
+        fn spans<K: Eq + std::hash::Hash>(numbers: impl Iterator<Item = (K, u64)>) -> FxHashMap<K, RangeInclusive<u64>> {
+            let spans = numbers.into_grouping_map().minmax().into_iter();
+            spans.filter_map(|(key, span)| span.into_option().map(|(least, most)| (key, least..=most))).collect()
+        }
+        let counted = matches.iter().filter(|it| list(it.entry.list).counts);
+        let digits = values.iter().flat_map(|value| numbers::digits_in(value.text()));
+        Self {
+            by_list: spans(counted.map(|it| (it.entry.list, it.entry.position as u64 + 1))),
+            by_width: spans(digits.map(|it| ((it.role, it.width.max(2)), it.number))),
+            is_date: name_words.iter().any(|word| word.starts_with("date") || word == "day"),
+        }
+    }
+
+    fn of_words(&self, it: &Match, value: &Value, number: u64) -> Option<RangeInclusive<u64>> {
+        let (seen, own) = (self.by_list[&it.entry.list].clone(), list(it.entry.list));
+        let range = match () {
+            _ if own.values[0] == "first" => self.of_ordinal(seen),
+            _ if numbers::opens_with_clock_word(&value.text()[it.bytes.end..]) => HOURS,
+            _ => of_count(seen, number, it.bytes.len() == value.text().len())?,
+        };
+        Some(*range.start()..=*range.end().min(&(own.values.len() as u64)))
+    }
+
+    fn of_ordinal(&self, seen: RangeInclusive<u64>) -> RangeInclusive<u64> {
+        if self.is_date { DAYS_OF_ANY_MONTH } else { seen }
+    }
+}
+
+/// Inside a longer value, one and more than one take different words around them.
+fn of_count(seen: RangeInclusive<u64>, number: u64, is_alone: bool) -> Option<RangeInclusive<u64>> {
+    let (least, most) = seen.into_inner();
+    match number {
+        _ if is_alone => Some(least..=most),
+        0 | 1 => None,
+        2..100 => Some(*SMALL_COUNTS.start()..=most.max(*SMALL_COUNTS.end())),
+        _ => Some(least..=most.max(least + SMALL_COUNTS.end())),
+    }
+}
+
+fn add_digits(value: &mut Value, ranges: &Ranges) {
+    for digits in numbers::digits_in(value.text()) {
+        let seen = ranges.by_width[&(digits.role, digits.width.max(2))].clone();
+        let range = match digits.role {
+            Role::Count => of_count(seen, digits.number, digits.bytes.len() == value.text().len()),
+            Role::Ordinal => Some(ranges.of_ordinal(seen)),
+            Role::Hour | Role::Minute => Some(seen),
+        };
+        if let Some(range) = range.filter(|_| is_free(value, &digits.bytes)) {
+            value.holes.push(Hole { bytes: digits.bytes.clone(), filler: Filler::Digits { digits, range } });
+        }
+    }
+}
+
+/// Two holes of one sort, as in "Monday to Friday", depend on each other, so both stay as they are.
+fn drop_twins(value: &mut Value) {
+    let sort = |hole: &Hole| match &hole.filler {
+        Filler::Stock { stock, .. } => (Some(*stock), None),
+        Filler::Count { .. } => (None, Some(Role::Count)),
+        Filler::Digits { digits, .. } => (None, Some(digits.role)),
+    };
+    let counts = value.holes.iter().map(sort).counts();
+    value.holes.retain(|hole| counts[&sort(hole)] == 1);
+    value.holes.sort_by_key(|hole| hole.bytes.start);
+}
