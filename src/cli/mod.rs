@@ -17,12 +17,22 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 
 use crate::display;
+use crate::model::device::Device;
 
 const COULD_NOT_RUN: u8 = 2;
 
 /// Paraphrases and checks slot-filling and NER training data
 #[derive(Parser)]
 #[command(name = "slotsmith", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Where the paraphrase model runs; auto takes a GPU where that is faster
+    #[arg(long, global = true, value_enum, default_value_t, display_order = 100)]
+    device: Device,
+}
+
+#[derive(clap::Subcommand)]
 enum Command {
     /// Run the language server on standard input and output
     Server {
@@ -45,7 +55,9 @@ enum Command {
 }
 
 pub fn run() -> ExitCode {
-    let result = match Command::parse() {
+    let Cli { command, device } = Cli::parse();
+    device.choose();
+    let result = match command {
         Command::Server { stdio: _ } => crate::lsp::serve(),
         Command::Paraphrase(args) => paraphrase::run(args),
         Command::Augment(args) => augment::run(args),

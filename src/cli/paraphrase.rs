@@ -116,7 +116,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 fn paraphrase_text(text: &str, args: &Args, report: &mut Report) -> anyhow::Result<()> {
     let source = parse_markup(text).context("cannot read --text")?;
-    let model = Model::load(args.model.as_deref(), Workload::Interactive)?;
+    let model = Model::load(args.model.as_deref(), Workload::Single)?;
     let found = Paraphraser::suggest_alone(&model, &source, args.request())?;
     Ok(report.add(0, &source, found)?)
 }
@@ -131,8 +131,7 @@ fn paraphrase_file(file: &Path, args: &Args, report: &mut Report) -> anyhow::Res
         ],
         None => (0..document.records.len()).collect(),
     };
-    let model =
-        Model::load(args.model.as_deref(), if line.is_some() { Workload::Interactive } else { Workload::Bulk })?;
+    let model = Model::load(args.model.as_deref(), if line.is_some() { Workload::Single } else { Workload::Bulk })?;
     // One utterance is not worth cross-validating a tagger for.
     let doubted = Project::of(path)?.doubted_records(&document, line.is_some());
     let splits = chosen.iter().map(|&record| document.records[record].split).unique();

@@ -1,18 +1,19 @@
 //! The Seq2Seq model on ONNX Runtime. What it may write is decided in `augment`.
 
+pub mod device;
 mod network;
+mod pool;
 pub mod runtime;
 pub mod vocabulary;
 
 use std::borrow::Cow;
 use std::path::Path;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::Context;
-use ort::ep::ExecutionProviderDispatch;
 
-use self::network::Network;
-use self::runtime::Runtime;
+use self::device::{Attempt, Device};
+use self::network::Graphs;
+use self::pool::Pool;
 use self::vocabulary::{Vocabulary, WordId};
 use crate::phrase::Part;
 
@@ -38,31 +39,41 @@ pub trait Decoder {
     fn step(&mut self, rows: &[Row]) -> anyhow::Result<Vec<f32>>;
 }
 
-/// How the cores are used: for one utterance at a time, or for one utterance each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Workload {
+    /// One utterance, and then the process ends.
+    Single,
+    /// One utterance at a time, on several cores.
     Interactive,
+    /// One utterance on each core.
     Bulk,
 }
 
 /// More threads than this only slow such small products down.
 const INTERACTIVE_THREADS: usize = 4;
 
+impl Workload {
+    fn threads(self) -> usize {
+        if self == Self::Bulk { 1 } else { cores().min(INTERACTIVE_THREADS) }
+    }
+
+    fn callers(self) -> usize {
+        if self == Self::Bulk { cores() } else { 1 }
+    }
+}
+
+fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
+}
+
 pub struct Model {
     pub vocabulary: Vocabulary,
-    pub runtime: &'static Runtime,
-    encoder: Cow<'static, [u8]>,
-    decoder: Cow<'static, [u8]>,
-    provider: Option<ExecutionProviderDispatch>,
-    threads: usize,
-    /// A network serves one caller at a time, so there are as many as there have been callers at once.
-    idle: Mutex<Vec<Network>>,
+    pool: Pool,
 }
 
 impl Model {
-    /// The model in `folder`, or else the one inside the binary, on a GPU if the runtime can use one.
+    /// The model in `folder`, or else the one inside the binary, on the [chosen device](Device::choose).
     pub fn load(folder: Option<&Path>, workload: Workload) -> anyhow::Result<Self> {
-        let runtime = Runtime::get()?;
         macro_rules! file {
             ($name:literal) => {
                 match folder.map(|folder| folder.join($name)) {
@@ -77,46 +88,27 @@ impl Model {
             };
         }
         let vocabulary = Vocabulary::new(&file!("tokenizer.json"), &file!("words.txt"))?;
-        let (encoder, decoder) = (file!("encoder.onnx"), file!("decoder.onnx"));
-        let threads = match workload {
-            Workload::Interactive => {
-                std::thread::available_parallelism().map_or(1, usize::from).min(INTERACTIVE_THREADS)
-            }
-            Workload::Bulk => 1,
-        };
-
-        let open = |provider| Network::new(runtime, (&encoder, &decoder), provider, threads);
-        let providers = runtime.gpu_providers();
-        let (provider, network) =
-            match providers.iter().find_map(|provider| Some((provider, open(Some(provider)).ok()?))) {
-                Some((provider, network)) => (Some(provider.clone()), network),
-                None => (None, open(None)?),
-            };
-        Ok(Self { vocabulary, runtime, encoder, decoder, provider, threads, idle: Mutex::new(vec![network]) })
+        let graphs = Graphs { encoder: file!("encoder.onnx"), decoder: file!("decoder.onnx") };
+        Ok(Self { pool: Pool::new(graphs, &vocabulary, workload, Device::chosen())?, vocabulary })
     }
 
+    /// Where the next request runs. That changes if a GPU fails.
     pub fn device(&self) -> &'static str {
-        self.provider.as_ref().map_or("CPU", |provider| provider.name().trim_end_matches("ExecutionProvider"))
+        self.pool.device()
     }
 
-    /// Encodes `parts` once and lends `search` a decoder over the shortlist.
+    /// The GPUs that were tried while the model was loaded.
+    pub fn gpu_attempts(&self) -> &[Attempt] {
+        &self.pool.attempts
+    }
+
+    /// Encodes `parts` once and lends `search` a decoder over the shortlist. It is called again if a GPU fails.
     pub fn decode<T>(
         &self,
         parts: &[Part],
         shortlist: &[Choice],
-        search: impl FnOnce(&mut dyn Decoder) -> anyhow::Result<T>,
+        mut search: impl FnMut(&mut dyn Decoder) -> anyhow::Result<T>,
     ) -> anyhow::Result<T> {
-        let idle = self.idle().pop();
-        let mut network = match idle {
-            Some(network) => network,
-            None => Network::new(self.runtime, (&self.encoder, &self.decoder), self.provider.as_ref(), self.threads)?,
-        };
-        let result = network.encode(&self.vocabulary, parts, shortlist).and_then(|mut decoding| search(&mut decoding));
-        self.idle().push(network);
-        result
-    }
-
-    fn idle(&self) -> MutexGuard<'_, Vec<Network>> {
-        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+        self.pool.lend(|network| search(&mut network.encode(&self.vocabulary, parts, shortlist)?))
     }
 }

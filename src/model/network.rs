@@ -1,11 +1,14 @@
 //! Runs the encoder and the decoder. models/README.md lists their tensors.
 
+use std::borrow::Cow;
+use std::path::Path;
+
 use anyhow::Context;
-use ort::ep::ExecutionProviderDispatch;
 use ort::session::builder::SessionBuilder;
 use ort::session::{Session, SessionInputValue};
 use ort::value::{DynValue, Tensor};
 
+use super::device::Gpu;
 use super::runtime::Runtime;
 use super::vocabulary::{Vocabulary, WordId};
 use super::{Choice, Decoder, Row};
@@ -24,29 +27,37 @@ enum Mark {
     SlotRest,
 }
 
+/// The bytes of encoder.onnx and decoder.onnx.
+pub struct Graphs {
+    pub encoder: Cow<'static, [u8]>,
+    pub decoder: Cow<'static, [u8]>,
+}
+
+/// Serves one caller at a time.
 pub struct Network {
     encoder: Session,
     decoder: Session,
 }
 
 impl Network {
-    pub fn new(
-        runtime: &Runtime,
-        (encoder, decoder): (&[u8], &[u8]),
-        provider: Option<&ExecutionProviderDispatch>,
-        threads: usize,
-    ) -> anyhow::Result<Self> {
-        let builder = || -> ort::Result<SessionBuilder> {
-            let builder = Session::builder(&runtime.environment)?.with_intra_threads(threads)?;
-            // Shapes differ on every call, so a planned memory layout would never be used again.
-            let builder = builder.with_memory_pattern(false)?.with_flush_to_zero()?;
-            let builder = builder.with_config_entry("session.force_spinning_stop", "1")?;
-            Ok(builder.with_execution_providers(Vec::from_iter(provider.cloned()))?)
-        };
-        Ok(Self {
-            encoder: builder()?.commit_from_memory(encoder).context("encoder.onnx did not load")?,
-            decoder: builder()?.commit_from_memory(decoder).context("decoder.onnx did not load")?,
-        })
+    pub fn on_cpu(runtime: &Runtime, graphs: &Graphs, threads: usize) -> anyhow::Result<Self> {
+        Self::new(graphs, |_| builder(runtime, threads))
+    }
+
+    /// Until [`Self::end_profiling`], notes in the folder `profiles` where each node runs.
+    pub fn on_gpu(runtime: &Runtime, graphs: &Graphs, gpu: &Gpu, profiles: &Path) -> anyhow::Result<Self> {
+        Self::new(graphs, |name| Ok(gpu.attach(builder(runtime, 1)?)?.with_profiling(profiles.join(name))?))
+    }
+
+    fn new(graphs: &Graphs, builder: impl Fn(&str) -> ort::Result<SessionBuilder>) -> anyhow::Result<Self> {
+        let open =
+            |name, graph| builder(name)?.commit_from_memory(graph).with_context(|| format!("{name} did not load"));
+        Ok(Self { encoder: open("encoder.onnx", &graphs.encoder)?, decoder: open("decoder.onnx", &graphs.decoder)? })
+    }
+
+    /// The encoder's profile and the decoder's, each a JSON list of events.
+    pub fn end_profiling(&mut self) -> anyhow::Result<[Vec<u8>; 2]> {
+        Ok([std::fs::read(self.encoder.end_profiling()?)?, std::fs::read(self.decoder.end_profiling()?)?])
     }
 
     pub fn encode(
@@ -96,6 +107,13 @@ impl Network {
         let cache = CACHES.iter().map(empty).collect::<ort::Result<_>>()?;
         Ok(Decoding { session: &mut self.decoder, source, cache, parents: Vec::new() })
     }
+}
+
+fn builder(runtime: &Runtime, threads: usize) -> ort::Result<SessionBuilder> {
+    let builder = Session::builder(&runtime.environment)?.with_intra_threads(threads)?;
+    // Shapes differ on every call, so a planned memory layout would never be used again.
+    let builder = builder.with_memory_pattern(false)?.with_flush_to_zero()?;
+    Ok(builder.with_config_entry("session.force_spinning_stop", "1")?)
 }
 
 fn list(values: Vec<i64>) -> ort::Result<Tensor<i64>> {

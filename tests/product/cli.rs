@@ -94,19 +94,6 @@ fn pairs_keep_the_most_different_half_and_leave_test_data_out() {
 }
 
 #[test]
-fn doctor_reports_the_device_or_what_to_do() {
-    let folder = Folder::with(&[]);
-    let ran = folder.run(&["doctor"]);
-    assert!(ran.status == 0 && ran.stdout.contains("device") && ran.stdout.contains("[noon](time)"), "{}", ran.stderr);
-    let ran = folder.run_with(&[("SLOTSMITH_RUNTIME", "missing.so")], &["doctor"]);
-    assert!(
-        ran.status == 2 && ran.stderr.contains("missing.so") && ran.stderr.contains("pip install"),
-        "{}",
-        ran.stderr
-    );
-}
-
-#[test]
 fn what_cannot_run_names_its_cause() {
     let folder = Folder::with(&[
         ("a.conll", &conll(&["go to [a](x)"])),

@@ -3,7 +3,9 @@
 mod check;
 mod cli;
 mod client;
+mod device;
 mod neovim;
 mod paraphrase;
+mod runtime;
 mod server;
 mod support;
