@@ -21,6 +21,11 @@ pub fn short(text: &str, most: usize) -> String {
     }
 }
 
+/// [`plain`], for a notification, where VS Code would make a link of `[text](command:…)`.
+pub fn inert(text: &str) -> String {
+    plain(text).replace("](", "] (")
+}
+
 /// For use inside a message.
 pub fn quoted(text: &str) -> String {
     format!("\"{}\"", short(text, 60))

@@ -84,7 +84,10 @@ pub fn open_all(paths: &[PathBuf]) -> Result<Vec<Document>> {
 pub fn walk(folder: &Path) -> Vec<PathBuf> {
     let mut walker = ignore::WalkBuilder::new(folder);
     // A folder that was asked for is read even if a folder above it ignores it.
-    walker.parents(false).filter_entry(|entry| !OTHER_FOLDERS.iter().any(|name| entry.file_name() == *name));
+    walker
+        .parents(false)
+        .require_git(false)
+        .filter_entry(|entry| !OTHER_FOLDERS.iter().any(|name| entry.file_name() == *name));
     let is_other =
         |extension: &std::ffi::OsStr| OTHER_EXTENSIONS.split(' ').any(|other| extension.eq_ignore_ascii_case(other));
     let files = walker.build().flatten().map(ignore::DirEntry::into_path);
@@ -92,7 +95,7 @@ pub fn walk(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// Spares reading a model or an archive of any size just to pass it over.
-fn is_binary(path: &Path) -> bool {
+pub fn is_binary(path: &Path) -> bool {
     let mut start = Vec::new();
     let read = File::open(path).and_then(|file| file.take(4096).read_to_end(&mut start));
     read.is_ok() && SourceFile::decode(path, &start).text.contains('\0')

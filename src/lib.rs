@@ -1,6 +1,7 @@
 //! Paraphrases and checks slot-filling and NER training data. docs/architecture.md is the map.
 
 pub mod alternatives;
+pub mod assist;
 pub mod augment;
 pub mod check;
 pub mod cli;
@@ -11,12 +12,14 @@ pub mod files;
 pub mod finding;
 pub mod format;
 mod lsp;
+pub mod membership;
 pub mod model;
 pub mod pairs;
 mod phrase;
 pub mod positions;
 pub mod project;
 pub mod sentence;
+pub mod stats;
 pub mod tagger;
 pub mod template;
 pub mod utterance;

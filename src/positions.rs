@@ -2,6 +2,9 @@
 
 use ropey::Rope;
 
+/// Past this distance, asking the rope is quicker than counting.
+const NEAR_BYTES: usize = 512;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Unit {
     Utf8,
@@ -31,6 +34,29 @@ pub fn character(text: &Rope, (line, column): (usize, usize), unit: Unit) -> usi
     }
 }
 
+/// Like [`position`], and much quicker for many bytes in ascending order. `text` is that of `rope`.
+pub fn ascending<'a>(rope: &'a Rope, text: &'a str, unit: Unit) -> impl FnMut(usize) -> (usize, usize) + 'a {
+    let mut last: Option<(usize, (usize, usize))> = None;
+    move |byte| {
+        let is_near = |&(before, _): &(usize, _)| (before..before + NEAR_BYTES).contains(&byte);
+        let walk = |(before, (line, column)): (usize, (usize, usize))| {
+            let has_lone_return = |passed: &&str| passed.split('\r').skip(1).any(|after| !after.starts_with('\n'));
+            let passed = text.get(before..byte).filter(|passed| !has_lone_return(passed))?;
+            let (lines, rest) =
+                passed.rsplit_once('\n').map_or((0, passed), |(head, rest)| (head.split('\n').count(), rest));
+            let units = match unit {
+                Unit::Utf16 if !rest.is_ascii() => rest.encode_utf16().count(),
+                Unit::Characters => rest.chars().count(),
+                _ => rest.len(),
+            };
+            Some((line + lines, if lines == 0 { column + units } else { units }))
+        };
+        let found = last.filter(is_near).and_then(walk).unwrap_or_else(|| position(rope, byte, unit));
+        last = Some((byte, found));
+        found
+    }
+}
+
 fn units_before(text: &Rope, character: usize, unit: Unit) -> usize {
     match unit {
         Unit::Utf8 => text.char_to_byte(character),
@@ -57,6 +83,9 @@ mod tests {
                 (Unit::Characters, row.chars().count()),
             ] {
                 assert_eq!(position(&rope, before.len(), unit), (line, column));
+                let text = chosen.concat();
+                let mut walk = ascending(&rope, &text, unit);
+                assert_eq!([walk(0), walk(before.len())], [(0, 0), (line, column)]);
                 assert_eq!(character(&rope, (line, column), unit), before.chars().count());
             }
         }

@@ -41,6 +41,15 @@ impl Slot {
     pub fn new(label: impl Into<String>, range: Range<usize>) -> Self {
         Self { label: label.into(), range, ..Self::default() }
     }
+
+    /// Another value with this label. A group or synonym is this value's own.
+    pub fn like(&self, range: Range<usize>) -> Self {
+        let detail = self.detail.as_deref().map(|detail| LabelDetail { group: None, ..detail.clone() });
+        Self {
+            detail: detail.filter(|detail| *detail != LabelDetail::default()).map(Box::new),
+            ..Self::new(&self.label, range)
+        }
+    }
 }
 
 impl Utterance {

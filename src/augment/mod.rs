@@ -139,7 +139,9 @@ impl Paraphraser {
         if !document.records[record].can_augment {
             return Ok(Err(Declined::Faulty));
         }
-        self.suggest_by_model(model, &document.records[record].utterance, request, &|new| document.can_hold(record, new))
+        self.suggest_by_model(model, &document.records[record].utterance, request, &|new| {
+            document.can_hold(record, new)
+        })
     }
 
     /// Suggestions for an utterance that is in no file.

@@ -83,7 +83,10 @@ impl<'a> Chain<'a> {
     fn joints(&self, cut: usize, is_english: bool) -> Vec<u64> {
         let (before, next) = (&self.units[..cut], self.units.get(cut));
         let last = &before[cut - 1];
-        let role = before.iter().rev().find_map(|unit| english::role_stem(&unit.text).filter(|&stem| !matches!(stem, "leav" | "depart")));
+        let role = before
+            .iter()
+            .rev()
+            .find_map(|unit| english::role_stem(&unit.text).filter(|&stem| !matches!(stem, "leav" | "depart")));
         let sort = |what: u64| join(join(self.intent, hash((role, self.is_inverted()))), what);
         let mut joints = Vec::new();
         if let [.., second, last] = before {
@@ -96,7 +99,9 @@ impl<'a> Chain<'a> {
                 joints.push(sort(0));
             }
         }
-        if last.slot.is_some() && let Some(next) = next {
+        if last.slot.is_some()
+            && let Some(next) = next
+        {
             joints.push(sort(hash((&last.text, &next.text, cut > 1))));
         }
         joints
@@ -115,7 +120,26 @@ impl Unit {
 }
 
 pub fn is_foreign_negation(word: &str) -> bool {
-    matches!(word, "nunca" | "sin" | "pas" | "ne" | "sans" | "nicht" | "kein" | "keine" | "ohne" | "não" | "niet" | "geen" | "не" | "нет" | "不" | "别" | "没")
+    matches!(
+        word,
+        "nunca"
+            | "sin"
+            | "pas"
+            | "ne"
+            | "sans"
+            | "nicht"
+            | "kein"
+            | "keine"
+            | "ohne"
+            | "não"
+            | "niet"
+            | "geen"
+            | "не"
+            | "нет"
+            | "不"
+            | "别"
+            | "没"
+    )
 }
 
 impl<'a> Recombiner<'a> {
@@ -124,25 +148,40 @@ impl<'a> Recombiner<'a> {
         let (mut joints, mut orders) = (FxHashMap::<u64, Vec<_>>::default(), FxHashSet::default());
         for (number, chain) in chains.iter().enumerate() {
             for cut in 1..=chain.units.len() {
-                chain.joints(cut, is_english).into_iter().for_each(|sort| joints.entry(sort).or_default().push((number, cut)));
+                chain
+                    .joints(cut, is_english)
+                    .into_iter()
+                    .for_each(|sort| joints.entry(sort).or_default().push((number, cut)));
             }
             let labels = chain.labels(&chain.units);
             orders.extend(labels.iter().array_combinations().map(|[&one, &next]| (chain.intent, one, Some(next))));
             orders.extend(labels.last().map(|&last| (chain.intent, last, None)));
         }
         let sizes = chains.iter().map(|chain| chain.intent).counts();
-        let uses = chains.iter().flat_map(|it| it.labels(&it.units).into_iter().unique().map(|label| (it.intent, label)));
-        let required = uses.counts().into_iter().filter(|((intent, _), count)| *count as f32 >= REQUIRED * sizes[intent] as f32);
+        let uses =
+            chains.iter().flat_map(|it| it.labels(&it.units).into_iter().unique().map(|label| (it.intent, label)));
+        let required =
+            uses.counts().into_iter().filter(|((intent, _), count)| *count as f32 >= REQUIRED * sizes[intent] as f32);
         let counts = examples.iter().flat_map(|utterance| &utterance.slots).map(|slot| slot.label.as_str()).counts();
-        Self { required: required.map(|(label, _)| label).collect(), counts: counts.into_iter().collect(), chains, joints, orders, is_english }
+        Self {
+            required: required.map(|(label, _)| label).collect(),
+            counts: counts.into_iter().collect(),
+            chains,
+            joints,
+            orders,
+            is_english,
+        }
     }
 
     /// Part of `utterance` with part of another. It keeps its rarest label, or rare labels would get rarer still.
     pub fn cross(&self, utterance: &Utterance, random: &mut Rng) -> Option<Utterance> {
         let own = Some(Chain::new(utterance)).filter(|own| own.can_be_cut() && !own.units.is_empty())?;
         let rarest = own.labels(&own.units).into_iter().min_by_key(|label| self.counts.get(label));
-        let joints = (1..=own.units.len()).flat_map(|cut| own.joints(cut, self.is_english).into_iter().map(move |sort| (cut, sort)));
-        let joints = joints.filter_map(|(cut, sort)| Some((cut, self.joints.get(&sort).filter(|it| it.len() > 1)?))).collect_vec();
+        let joints = (1..=own.units.len())
+            .flat_map(|cut| own.joints(cut, self.is_english).into_iter().map(move |sort| (cut, sort)));
+        let joints = joints
+            .filter_map(|(cut, sort)| Some((cut, self.joints.get(&sort).filter(|it| it.len() > 1)?)))
+            .collect_vec();
         (0..TRIES).find_map(|_| {
             let &(cut, partners) = random.choice(&joints)?;
             let &(partner, partner_cut) = random.choice(partners)?;
@@ -164,7 +203,9 @@ impl<'a> Recombiner<'a> {
             uses(head, &unit.text) + uses(tail, &unit.text) > allowed
         };
         let goes_on_alike = head[cut - 1].text == second.units[start - 1].text;
-        let is_sound = is_new && !tail.iter().any(is_repeated) && self.labels_agree(first, cut, second.labels(tail), goes_on_alike);
+        let is_sound = is_new
+            && !tail.iter().any(is_repeated)
+            && self.labels_agree(first, cut, second.labels(tail), goes_on_alike);
         is_sound.then(|| write((first, head), (second, start)))
     }
 
@@ -176,9 +217,14 @@ impl<'a> Recombiner<'a> {
             let family = |label| words_in(label).into_iter().take(2).collect_vec();
             !precedes(one, Some(other)) && !precedes(other, Some(one)) && family(one) == family(other)
         };
-        let is_lost = |label: &&str| self.required.contains(&(first.intent, *label)) && !after.contains(label) && !before.contains(label);
-        let is_free = |next| self.counts.keys().filter(|&&other| precedes(other, next)).count() >= FREE_PHRASE && next.is_some();
-        let follows = |&last: &&'b str| precedes(last, after.first().copied()) || (precedes(last, None) && is_free(after.first().copied()));
+        let is_lost = |label: &&str| {
+            self.required.contains(&(first.intent, *label)) && !after.contains(label) && !before.contains(label)
+        };
+        let is_free =
+            |next| self.counts.keys().filter(|&&other| precedes(other, next)).count() >= FREE_PHRASE && next.is_some();
+        let follows = |&last: &&'b str| {
+            precedes(last, after.first().copied()) || (precedes(last, None) && is_free(after.first().copied()))
+        };
         (goes_on_alike || before.last().is_some_and(follows))
             && !dropped.iter().any(is_lost)
             && !before.iter().cartesian_product(&after).any(clash)
@@ -189,7 +235,8 @@ impl<'a> Recombiner<'a> {
 fn write((first, head): (&Chain, &[Unit]), (second, start): (&Chain, usize)) -> Utterance {
     let mut writer = Writer::like(first.utterance);
     let mut copy = |chain: &Chain, bytes: Range<usize>| {
-        let slots = chain.utterance.slots.iter().filter(|slot| bytes.contains(&slot.range.start)).cloned().collect_vec();
+        let slots =
+            chain.utterance.slots.iter().filter(|slot| bytes.contains(&slot.range.start)).cloned().collect_vec();
         writer.copy(chain.utterance, bytes, &slots);
     };
     let end_of = |units: &[Unit]| units.last().map_or(0, |unit| unit.bytes.end);

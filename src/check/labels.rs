@@ -14,7 +14,7 @@ use super::{Checker, Found, Verdicts, severity_of};
 use crate::display::{counted, quoted, short};
 use crate::finding::{Finding, Fix, Place};
 use crate::sentence::{Sentence, Span};
-use crate::utterance::{LabelDetail, Slot};
+use crate::utterance::Slot;
 
 struct Reporter<'a> {
     checker: &'a Checker<'a>,
@@ -89,9 +89,7 @@ impl Reporter<'_> {
                 Some(own) => Slot { synonym: own.synonym.clone().filter(|_| own.range == range), range, ..own.clone() },
                 None => {
                     let (example, slot) = self.examples[span.label];
-                    let detail = self.checker.sentences[example].utterance.slots[slot].detail.as_deref();
-                    let detail = detail.map(|detail| Box::new(LabelDetail { group: None, ..detail.clone() }));
-                    Slot { detail, ..Slot::new(span.label, range) }
+                    self.checker.sentences[example].utterance.slots[slot].like(range)
                 }
             }
         }));

@@ -112,14 +112,16 @@ fn names(document: &Document) -> impl Iterator<Item = &Path> + Clone {
 
 fn remove(document: &Document, destination: &Destination) -> anyhow::Result<()> {
     let generated = document.records.iter().positions(|record| record.is_generated).collect_vec();
-    let refusal = || format!("cannot take utterances out of {} without harming the rest", document.files[0].path.display());
+    let refusal =
+        || format!("cannot take utterances out of {} without harming the rest", document.files[0].path.display());
     let edits = document.remove_all(&generated).with_context(refusal)?;
 
     let edited = |(at, file): (usize, &SourceFile)| {
         SourceFile::decode(&file.path, format::apply(&file.text, &edits, at).as_bytes())
     };
     let files = document.files.iter().enumerate().map(edited).collect_vec();
-    let companion = |path: &Path| files.iter().find(|file| file.path == path).cloned().or_else(|| files::load(path).ok());
+    let companion =
+        |path: &Path| files.iter().find(|file| file.path == path).cloned().or_else(|| files::load(path).ok());
     let left = Document::read(files[0].clone(), &companion).map(|left| left.records).unwrap_or_default();
     let kept = document.records.iter().filter(|record| !record.is_generated);
     ensure!(kept.map(|record| &record.utterance).eq(left.iter().map(|record| &record.utterance)), refusal());

@@ -4,7 +4,6 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::ensure;
 use itertools::Itertools;
 
 use super::report::{Format, Report};
@@ -36,15 +35,10 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let projects = Projects::default();
-    let mut documents = files::open_all(&args.paths)?;
+    let mut documents = super::open_data(&args.paths)?;
     if args.fix && fix(&documents, &projects)? {
-        documents = files::open_all(&args.paths)?;
+        documents = super::open_data(&args.paths)?;
     }
-    ensure!(
-        !documents.is_empty(),
-        "no training data is in {}",
-        args.paths.iter().map(|path| path.display()).join(", ")
-    );
 
     let all = documents.iter().collect_vec();
     let checker = Checker::new(Dataset { documents: &all });

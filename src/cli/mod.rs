@@ -2,22 +2,28 @@
 
 mod augment;
 mod check;
+mod completions;
 mod convert;
 mod doctor;
 mod pairs;
 mod paraphrase;
 mod progress;
 mod report;
+mod stats;
 
 use std::io::{self, BufWriter, StdoutLock, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anyhow::ensure;
 use clap::Parser;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use itertools::Itertools;
 use serde::Serialize;
 
-use crate::display;
+use crate::format::Document;
 use crate::model::device::Device;
+use crate::{display, files};
 
 const COULD_NOT_RUN: u8 = 2;
 
@@ -48,10 +54,14 @@ enum Command {
     Check(check::Args),
     /// Write a file in another format
     Convert(convert::Args),
+    /// Count intents, labels and frames, and show the thinnest frames
+    Stats(stats::Args),
     /// Print the ranked pairs that a paraphrase model is trained on
     Pairs(pairs::Args),
     /// Show the runtime, device and model in use
     Doctor(doctor::Args),
+    /// Print the completion script for a shell
+    Completions(completions::Args),
 }
 
 pub fn run() -> ExitCode {
@@ -63,8 +73,10 @@ pub fn run() -> ExitCode {
         Command::Augment(args) => augment::run(args),
         Command::Check(args) => check::run(args),
         Command::Convert(args) => convert::run(args),
+        Command::Stats(args) => stats::run(args),
         Command::Pairs(args) => pairs::run(args),
         Command::Doctor(args) => doctor::run(args),
+        Command::Completions(args) => completions::run(args),
     };
     result.unwrap_or_else(|error| {
         // A reader that stops early, such as `head`, is no error.
@@ -74,6 +86,13 @@ pub fn run() -> ExitCode {
         eprintln!("slotsmith: {}", display::plain(&format!("{error:#}")));
         ExitCode::from(COULD_NOT_RUN)
     })
+}
+
+/// Fails if the paths hold no training data.
+fn open_data(paths: &[PathBuf]) -> anyhow::Result<Vec<Document>> {
+    let documents = files::open_all(paths)?;
+    ensure!(!documents.is_empty(), "no training data is in {}", paths.iter().map(|path| path.display()).join(", "));
+    Ok(documents)
 }
 
 fn stdout() -> BufWriter<StdoutLock<'static>> {

@@ -5,14 +5,14 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use crate::watch::{Progress, Watch};
 
 pub fn with_bar<T>(job: impl FnOnce(Watch) -> T) -> T {
-        let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}").expect("the template is valid");
-        let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
-        let report = &|Progress { stage, done, total }: Progress| {
-            bar.update(|state| {
-                state.set_len(total as u64);
-                state.set_pos(done as u64);
-            });
-            bar.set_message(stage.to_owned());
-        };
-        job(Watch { report, cancelled: None })
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}").expect("the template is valid");
+    let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
+    let report = &|Progress { stage, done, total }: Progress| {
+        bar.update(|state| {
+            state.set_len(total as u64);
+            state.set_pos(done as u64);
+        });
+        bar.set_message(stage.to_owned());
+    };
+    job(Watch { report, cancelled: None })
 }

@@ -7,8 +7,10 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use super::layout::{Companions, Layout, Reading, Recognised};
-use super::{MAX_FILE_BYTES, ReadError, SourceFile, Split, columns, json, lines, problem, rasa_yaml, text};
+use super::layout::{Companions, Layout, Reading, Recognised, Relocate};
+use super::{
+    Declarations, MAX_FILE_BYTES, ReadError, SourceFile, Split, columns, json, lines, problem, rasa_yaml, text,
+};
 use crate::finding::{Edit, Finding, Place};
 use crate::utterance::{Slot, Utterance};
 
@@ -35,7 +37,7 @@ impl Record {
     }
 
     /// The record's bytes in file 0.
-    pub(super) fn range(&self) -> Range<usize> {
+    pub fn range(&self) -> Range<usize> {
         self.extent[0].range.clone()
     }
 }
@@ -46,7 +48,7 @@ pub struct Document {
     pub records: Vec<Record>,
     /// The structural findings, in the order of the files.
     pub problems: Vec<Finding>,
-    layout: Box<dyn Layout>,
+    pub(super) layout: Box<dyn Layout>,
 }
 
 impl Document {
@@ -82,49 +84,9 @@ impl Document {
         self.layout.unread(self)
     }
 
-    /// The record at an offset of file 0. The indentation before a record and the comma after it count as its own.
-    pub fn record_at(&self, offset: usize) -> Option<usize> {
-        let bytes = self.files[0].text.as_bytes();
-        let is_margin = |gap: Range<usize>| {
-            bytes.get(gap).is_some_and(|gap| gap.iter().all(|&byte| text::is_gap(byte) || byte == b','))
-        };
-        let next = self.records.partition_point(|record| record.range().start <= offset);
-        let previous = next.checked_sub(1).map(|index| (index, self.records[index].range().end));
-        match previous {
-            Some((index, end)) if offset <= end || is_margin(end..offset) => Some(index),
-            _ => is_margin(offset..self.records.get(next)?.range().start).then_some(next),
-        }
-    }
-
-    /// The slot whose label or value is at an offset of file 0.
-    pub fn slot_at(&self, record: usize, offset: usize) -> Option<usize> {
-        let record = self.records.get(record)?;
-        let is_here = |place: &Place| place.file == 0 && text::touches(&place.range, offset);
-        record.slot_places.iter().rposition(is_here).or_else(|| {
-            let values: Vec<_> = record.utterance.slots.iter().map(|slot| slot.range.clone()).collect();
-            self.layout.places_of(self, record, &values)?.iter().rposition(is_here)
-        })
-    }
-
-    /// Where some bytes of a record's text stand or, failing that, where the text does.
-    pub fn place_of(&self, record: usize, bytes: Range<usize>) -> Place {
-        let record = &self.records[record];
-        let exact =
-            self.layout.places_of(self, record, std::slice::from_ref(&bytes)).and_then(|mut places| places.pop());
-        exact.or_else(|| self.place_between_slots(record, bytes)).unwrap_or_else(|| record.text_place.clone())
-    }
-
-    /// In a format that marks slots up inside the text, plain words stand as they are after the slot before them.
-    fn place_between_slots(&self, record: &Record, bytes: Range<usize>) -> Option<Place> {
-        let (Utterance { text, slots, .. }, Place { file, range }) = (&record.utterance, &record.text_place);
-        let previous = slots.iter().rposition(|slot| slot.range.end <= bytes.start);
-        let (in_text, in_file) =
-            previous.map_or((0, range.start), |at| (slots[at].range.end, record.slot_places[at].range.end));
-        let start = in_file
-            + self.files[*file].text.get(in_file..range.end)?.find(text.get(in_text..bytes.end)?)?
-            + bytes.start
-            - in_text;
-        Some(Place { file: *file, range: start..start + bytes.len() })
+    /// The names that are listed apart from the records, in the file itself or in one that `companion` gives.
+    pub fn declarations(&self, companion: &dyn Fn(&Path) -> Option<SourceFile>) -> Option<Declarations> {
+        self.layout.declarations(self, companion)
     }
 
     /// Whether `new` can follow the record `source` and read back as it is. It must have the source's intent.
@@ -163,6 +125,16 @@ impl Document {
         slots.sort_by_key(|slot| slot.range.start);
         let fit = slots.iter().all(|slot| record.utterance.text.get(slot.range.clone()).is_some());
         fit.then(|| self.layout.set_slots(self, record, &slots))?
+    }
+
+    /// The record's offsets as they are written, in a format that stores them apart from the text.
+    pub fn stored_offsets(&self, record: usize) -> Option<&str> {
+        Some(&self.text()[self.layout.stored_offsets(self, self.records.get(record)?)?])
+    }
+
+    /// Corrects offsets that were right for `old`, before the record's text was edited.
+    pub fn move_spans(&self, record: usize, old: &Utterance, to: Relocate) -> Option<Vec<Edit>> {
+        self.layout.move_spans(self, self.records.get(record)?, old, to)
     }
 
     /// `None` where the intent is not stored in the record.

@@ -20,6 +20,29 @@ pub fn apply(text: &str, edits: &[Edit], file: usize) -> String {
     result + &text[copied..]
 }
 
+/// The bytes in which two texts differ: all but the start and the end that they share.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Change {
+    pub old: Range<usize>,
+    pub new: Range<usize>,
+}
+
+impl Change {
+    pub fn between(old: &str, new: &str) -> Self {
+        /// Whole blocks compare much faster than bytes.
+        const BLOCK: usize = 256;
+        let (a, b) = (old.as_bytes(), new.as_bytes());
+        let blocks = BLOCK * a.chunks_exact(BLOCK).zip(b.chunks_exact(BLOCK)).take_while(|(a, b)| a == b).count();
+        let head =
+            old.floor_char_boundary(blocks + a[blocks..].iter().zip(&b[blocks..]).take_while(|(a, b)| a == b).count());
+        let (a, b) = (&a[head..], &b[head..]);
+        let blocks = BLOCK * a.rchunks_exact(BLOCK).zip(b.rchunks_exact(BLOCK)).take_while(|(a, b)| a == b).count();
+        let tail = blocks + a.iter().rev().zip(b.iter().rev()).skip(blocks).take_while(|(a, b)| a == b).count();
+        let end = old.ceil_char_boundary(old.len() - tail);
+        Self { old: head..end, new: head..new.len() - (old.len() - end) }
+    }
+}
+
 pub(super) fn replace(place: impl Into<Place>, text: impl Into<String>) -> Edit {
     Edit { place: place.into(), text: text.into() }
 }
@@ -31,10 +54,8 @@ pub(super) fn insert(offset: usize, text: impl Into<String>) -> Edit {
 /// Replaces `range` by `new`, leaving alone the start and the end that they share.
 pub(super) fn narrowed(text: &str, range: Range<usize>, new: &str) -> Option<Edit> {
     let old = &text[range.clone()];
-    let width = |(c, _): (char, char)| c.len_utf8();
-    let head: usize = old.chars().zip(new.chars()).take_while(|(a, b)| a == b).map(width).sum();
-    let tails = old[head..].chars().rev().zip(new[head..].chars().rev());
-    let tail: usize = tails.take_while(|(a, b)| a == b).map(width).sum();
+    let changed = Change::between(old, new).old;
+    let (head, tail) = (changed.start, old.len() - changed.end);
     // Editors cannot address the middle of a CRLF.
     let head = head - usize::from(old[..head].ends_with('\r'));
     let tail = tail - usize::from(old[old.len() - tail..].starts_with('\n'));

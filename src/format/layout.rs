@@ -3,11 +3,14 @@
 use std::ops::Range;
 use std::path::Path;
 
-use super::{Document, Record, SourceFile, problem};
+use super::{Declarations, Document, Mark, Record, SourceFile, Typing, problem};
 use crate::finding::{Edit, Finding, Place, Severity};
 use crate::utterance::{LabelDetail, Slot, Utterance};
 
 pub type Companions<'a> = &'a dyn Fn(&Path) -> Option<SourceFile>;
+
+/// Where some bytes of a text are after it was edited, or `None` if they are gone.
+pub type Relocate<'a> = &'a dyn Fn(&Range<usize>) -> Option<Range<usize>>;
 
 /// The result of a family that recognised a file.
 pub type Recognised = Option<(Reading, Box<dyn Layout>)>;
@@ -24,6 +27,22 @@ pub trait Layout: Send + Sync {
     fn set_intent(&self, document: &Document, record: &Record, intent: &str) -> Option<Vec<Edit>>;
 
     fn remove(&self, document: &Document, record: &Record) -> Option<Vec<Edit>>;
+
+    fn marks(&self, document: &Document, record: &Record) -> Vec<Mark>;
+
+    fn typing(&self, document: &Document, offset: usize) -> Option<Typing>;
+
+    fn declarations(&self, _document: &Document, _companion: Companions) -> Option<Declarations> {
+        None
+    }
+
+    fn stored_offsets(&self, _document: &Document, _record: &Record) -> Option<Range<usize>> {
+        None
+    }
+
+    fn move_spans(&self, _document: &Document, _record: &Record, _old: &Utterance, _to: Relocate) -> Option<Vec<Edit>> {
+        None
+    }
 
     fn unread(&self, _document: &Document) -> Vec<String> {
         Vec::new()

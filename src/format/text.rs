@@ -41,7 +41,7 @@ pub fn ending_at(text: &str, offset: usize) -> &'static str {
     }
 }
 
-fn ending_before(text: &str, offset: usize) -> &'static str {
+pub fn ending_before(text: &str, offset: usize) -> &'static str {
     ["\r\n", "\n", "\r"].into_iter().find(|ending| text[..offset].ends_with(ending)).unwrap_or("")
 }
 
@@ -100,6 +100,11 @@ pub fn fields(text: &str, range: Range<usize>) -> impl Iterator<Item = Range<usi
 /// Whether a cursor at `offset` is in `range` or at one of its ends.
 pub fn touches(range: &Range<usize>, offset: usize) -> bool {
     range.start <= offset && offset <= range.end
+}
+
+/// Where `part`, which is a slice of `text`, lies in it.
+pub fn range_of(text: &str, part: &str) -> Range<usize> {
+    shifted(&(0..part.len()), part.as_ptr().addr() - text.as_ptr().addr())
 }
 
 pub fn shifted(range: &Range<usize>, by: usize) -> Range<usize> {

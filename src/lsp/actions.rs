@@ -1,70 +1,130 @@
-//! Code actions: quick fixes and paraphrases.
+//! Code actions: which are wanted, and those that need no model.
 
-use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
 
 use itertools::Itertools;
-use serde::{Deserialize, Serialize};
 use serde_json::json;
-use tower_lsp::lsp_types::{
-    CodeAction, CodeActionDisabled, CodeActionKind, Command, DocumentChanges, OneOf,
-    OptionalVersionedTextDocumentIdentifier, Range, TextDocumentEdit, TextEdit, Url, WorkspaceEdit,
-};
+use tower_lsp::jsonrpc::Result;
+use tower_lsp::lsp_types::{CodeAction, CodeActionKind, CodeActionParams, CodeActionTriggerKind, Command};
 
-use super::diagnostics::Checked;
+use super::checked::Checked;
+use super::commands::ACCEPT;
+use super::diagnostics::diagnostic;
+use super::edits::{action, workspace_edit};
 use super::features::Features;
 use super::snapshot::Data;
-use crate::augment::Suggestion;
+use super::state::State;
+use super::suggestions::{self, AUGMENT, AUGMENT_ONE};
+use crate::assist::drift::Drift;
+use crate::assist::labelling::labellings;
 use crate::check::{catalogue, safe_edits};
-use crate::display::{plain, short};
-use crate::finding::{Edit, Finding};
+use crate::finding::{Finding, Fix};
 use crate::project::accepted::Entry;
 
-pub const AUGMENT: CodeActionKind = CodeActionKind::new("refactor.augment");
-pub const AUGMENT_ONE: CodeActionKind = CodeActionKind::new("refactor.augment.one");
-pub const KINDS: [CodeActionKind; 4] = [CodeActionKind::QUICKFIX, CodeActionKind::SOURCE_FIX_ALL, AUGMENT, AUGMENT_ONE];
+const LABEL: CodeActionKind = CodeActionKind::new("refactor.rewrite.label");
+pub const KINDS: [CodeActionKind; 5] =
+    [CodeActionKind::QUICKFIX, CodeActionKind::SOURCE_FIX_ALL, AUGMENT, AUGMENT_ONE, LABEL];
 
-pub const ACCEPT_COMMAND: &str = "slotsmith.accept";
+/// The kinds that a request is for. A kind includes those that extend it.
+#[derive(Clone)]
+struct Wanted(Option<Vec<CodeActionKind>>);
 
-pub const OFFERED: usize = 5;
-/// How many of those "Augment this utterance" inserts.
-const INSERTED: usize = 3;
-const AUGMENT_TITLE: &str = "Augment this utterance";
-
-/// What an action that was offered without its edit needs to get one.
-#[derive(Serialize, Deserialize)]
-pub struct Deferred {
-    pub uri: Url,
-    pub version: Option<i32>,
-    pub record: usize,
+impl Wanted {
+    fn includes(&self, kind: &CodeActionKind) -> bool {
+        let includes = |asked: &CodeActionKind| {
+            let rest = kind.as_str().strip_prefix(asked.as_str());
+            asked.as_str().is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+        };
+        self.0.as_ref().is_none_or(|only| only.iter().any(includes))
+    }
 }
 
-/// Whether a request for the kinds in `only` includes `kind`. A kind includes those that extend it.
-pub fn is_wanted(kind: &CodeActionKind, only: Option<&[CodeActionKind]>) -> bool {
-    let includes = |asked: &CodeActionKind| {
-        let rest = kind.as_str().strip_prefix(asked.as_str());
-        asked.as_str().is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-    };
-    only.is_none_or(|only| only.iter().any(includes))
+pub async fn at(
+    state: &Arc<State>,
+    CodeActionParams { text_document, range, context, .. }: CodeActionParams,
+) -> Result<Option<Vec<CodeAction>>> {
+    let (wanted, features) = (Wanted(context.only), state.features());
+    let asked = wanted.clone();
+    let without_the_model = state.with_snapshot(&text_document.uri, move |state, snapshot| {
+        let checked = state.checks.of(state, snapshot)?;
+        let (data, mut fixes, mut labels) = (checked.scope.own(), Vec::new(), Vec::new());
+        let selection = data.bytes(range, features.unit);
+        if asked.includes(&CodeActionKind::QUICKFIX) {
+            let moves =
+                state.workspace.with_drift(snapshot, |drift| move_spans(&checked, drift, selection.start, features));
+            fixes.extend(moves.flatten().into_iter().flatten().chain(quick_fixes(&checked, &selection, features)));
+        }
+        // Editors ask for source actions by name, and would otherwise list this one on every line.
+        if asked.0.is_some() && asked.includes(&CodeActionKind::SOURCE_FIX_ALL) {
+            fixes.extend(fix_all(&checked, features));
+        }
+        if asked.includes(&LABEL) {
+            let offered = checked.scope.with_dataset(|dataset| labellings(dataset, &selection)).into_iter();
+            let is_new = |fix: &Fix| fixes.iter().all(|other| other.title != fix.title);
+            labels.extend(offered.filter(is_new).map(|fix| of_fix(data, &fix, LABEL, features)));
+        }
+        Some((checked, selection, fixes, labels))
+    });
+    let Some((checked, selection, mut offered, mut labels)) = without_the_model.await? else { return Ok(None) };
+
+    // Whoever selects words most likely wants to label them.
+    if !selection.is_empty() {
+        offered.append(&mut labels);
+    }
+    if let Some(record) =
+        checked.scope.own().document.record_at(selection.start).filter(|_| wanted.includes(&AUGMENT_ONE))
+    {
+        offered.extend(match context.trigger_kind == Some(CodeActionTriggerKind::AUTOMATIC) {
+            true => suggestions::offer_later(checked.scope.own(), record, features),
+            false => suggestions::offer(state, &checked, record).await?,
+        });
+    }
+    offered.append(&mut labels);
+    offered.retain(|action| action.kind.as_ref().is_some_and(|kind| wanted.includes(kind)));
+    Ok(Some(offered))
 }
 
-pub fn quick_fixes(checked: &Checked, range: Range, features: Features) -> Vec<CodeAction> {
+fn of_fix(data: &Data, fix: &Fix, kind: CodeActionKind, features: Features) -> CodeAction {
+    action(&fix.title, kind, Some(workspace_edit(data, &fix.edits, features)))
+}
+
+fn quick_fixes(checked: &Checked, selection: &Range<usize>, features: Features) -> Vec<CodeAction> {
     let data = checked.scope.own();
-    let [start, end] = [range.start, range.end].map(|at| data.offset(at, features.unit));
-    let record = data.document.record_at(start);
+    let record = data.document.record_at(selection.start);
     // A fix is offered anywhere on its utterance, since a tag or an offset is a small thing to aim at.
     let is_here = |finding: &&Finding| {
-        (finding.place.range.start <= end && start <= finding.place.range.end)
+        (finding.place.range.start <= selection.end && selection.start <= finding.place.range.end)
             || (record.is_some() && finding.record == record)
     };
     let actions = checked.own_findings().filter(is_here).flat_map(|finding| {
         let fixes = finding.fixes.iter().enumerate().map(|(index, fix)| CodeAction {
             is_preferred: Some(index == 0 && fix.safe),
-            ..action(fix.title.clone(), CodeActionKind::QUICKFIX, Some(workspace_edit(data, &fix.edits, features)))
+            ..of_fix(data, fix, CodeActionKind::QUICKFIX, features)
         });
-        let diagnostics = Some(vec![checked.diagnostic(finding, features.unit)]);
+        let diagnostics = Some(vec![diagnostic(checked, finding, features.unit)]);
         fixes.chain(accept(data, finding)).map(move |action| CodeAction { diagnostics: diagnostics.clone(), ..action })
     });
     actions.collect()
+}
+
+/// For the record at `offset`, if its text was edited, and then for all such records.
+fn move_spans(checked: &Checked, drift: &Drift, offset: usize, features: Features) -> Option<Vec<CodeAction>> {
+    let (data, document) = (checked.scope.own(), &checked.scope.own().document);
+    let record = document.record_at(offset)?;
+    let fix = drift.fix(document, record)?;
+    let findings = checked.own_findings().filter(|finding| finding.record == Some(record));
+    let diagnostics = Some(findings.map(|finding| diagnostic(checked, finding, features.unit)).collect());
+    let here =
+        CodeAction { diagnostics, is_preferred: Some(true), ..of_fix(data, &fix, CodeActionKind::QUICKFIX, features) };
+
+    let all = drift.records(document).into_iter().filter_map(|record| drift.fix(document, record)).collect_vec();
+    let title = format!("Move the spans of all {} edited utterances", all.len());
+    let everywhere = (all.len() > 1).then(|| {
+        let edits = all.into_iter().flat_map(|fix| fix.edits).collect_vec();
+        action(title, CodeActionKind::QUICKFIX, Some(workspace_edit(data, &edits, features)))
+    });
+    Some([here].into_iter().chain(everywhere).collect())
 }
 
 /// Leaves the data as it is, and silences the finding for good.
@@ -75,60 +135,12 @@ fn accept(data: &Data, finding: &Finding) -> Option<CodeAction> {
         _ => "This label is right",
     };
     let arguments = vec![json!(data.texts[0].uri), json!(Entry::of(&data.document, finding)?)];
-    let command = Some(Command::new(title.into(), ACCEPT_COMMAND.into(), Some(arguments)));
-    Some(CodeAction { command, ..action(title.into(), CodeActionKind::QUICKFIX, None) })
+    let command = Some(Command::new(title.into(), ACCEPT.into(), Some(arguments)));
+    Some(CodeAction { command, ..action(title, CodeActionKind::QUICKFIX, None) })
 }
 
-pub fn fix_all(checked: &Checked, features: Features) -> Option<CodeAction> {
-    let (data, edits) = (checked.scope.own(), safe_edits(&checked.findings));
-    let title = "Fix all that cannot change meaning".to_owned();
-    (!edits.is_empty())
-        .then(|| action(title, CodeActionKind::SOURCE_FIX_ALL, Some(workspace_edit(data, &edits, features))))
-}
-
-pub fn augment(data: &Data, record: usize, suggestions: &[Suggestion], features: Features) -> CodeAction {
-    let edit = insertion(data, record, &suggestions[..suggestions.len().min(INSERTED)], features);
-    action(AUGMENT_TITLE.into(), AUGMENT, Some(edit))
-}
-
-pub fn augment_one(data: &Data, record: usize, suggestion: &Suggestion, features: Features) -> CodeAction {
-    let Suggestion { utterance, diversity, rank } = suggestion;
-    let title = format!("Add: {} (diversity {diversity:.2})", short(&utterance.text, 200));
-    CodeAction {
-        data: Some(json!({ "source": "model", "text": plain(&utterance.text), "diversity": diversity, "rank": rank })),
-        ..action(title, AUGMENT_ONE, Some(insertion(data, record, std::slice::from_ref(suggestion), features)))
-    }
-}
-
-pub fn augment_later(deferred: &Deferred) -> CodeAction {
-    CodeAction { data: Some(json!(deferred)), ..action(AUGMENT_TITLE.into(), AUGMENT, None) }
-}
-
-pub fn cannot_augment(reason: String) -> CodeAction {
-    CodeAction { disabled: Some(CodeActionDisabled { reason }), ..action(AUGMENT_TITLE.into(), AUGMENT, None) }
-}
-
-fn action(title: String, kind: CodeActionKind, edit: Option<WorkspaceEdit>) -> CodeAction {
-    CodeAction { title, kind: Some(kind), edit, ..CodeAction::default() }
-}
-
-fn insertion(data: &Data, record: usize, suggestions: &[Suggestion], features: Features) -> WorkspaceEdit {
-    let utterances = suggestions.iter().map(|suggestion| suggestion.utterance.clone()).collect();
-    workspace_edit(data, &data.document.insert(&[(record, utterances)]), features)
-}
-
-fn workspace_edit(data: &Data, edits: &[Edit], features: Features) -> WorkspaceEdit {
-    let by_file = data.texts.iter().enumerate().map(|(file, text)| {
-        let own = edits.iter().filter(|edit| edit.place.file == file);
-        (text, own.map(|edit| TextEdit::new(data.range(&edit.place, features.unit), edit.text.clone())).collect_vec())
-    });
-    let by_file = by_file.filter(|(_, edits)| !edits.is_empty());
-    if !features.versioned_edits {
-        return WorkspaceEdit::new(by_file.map(|(text, edits)| (text.uri.clone(), edits)).collect::<HashMap<_, _>>());
-    }
-    let versioned = by_file.map(|(text, edits)| TextDocumentEdit {
-        text_document: OptionalVersionedTextDocumentIdentifier { uri: text.uri.clone(), version: text.version },
-        edits: edits.into_iter().map(OneOf::Left).collect(),
-    });
-    WorkspaceEdit { document_changes: Some(DocumentChanges::Edits(versioned.collect())), ..WorkspaceEdit::default() }
+fn fix_all(checked: &Checked, features: Features) -> Option<CodeAction> {
+    let edits = Some(safe_edits(&checked.findings)).filter(|edits| !edits.is_empty())?;
+    let edit = workspace_edit(checked.scope.own(), &edits, features);
+    Some(action("Fix all that cannot change meaning", CodeActionKind::SOURCE_FIX_ALL, Some(edit)))
 }

@@ -4,106 +4,124 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use tower_lsp::lsp_types::{Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString};
+use serde::{Deserialize, Serialize};
+use tower_lsp::lsp_types::notification::Notification;
+use tower_lsp::lsp_types::{Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString, Url};
 
-use super::judge::Judged;
+use super::checked::Checked;
+use super::engine;
 use super::snapshot::Snapshot;
 use super::state::State;
-use super::workspace::Scope;
-use crate::check::{Checker, HINT_SCORE, Verdicts};
+use crate::display::plain;
 use crate::finding::{Evidence, Finding, Severity};
 use crate::positions::Unit;
-use crate::project::Project;
 
-/// The findings of a file's dataset that lie in its document.
-pub struct Checked {
-    pub scope: Scope,
-    pub findings: Vec<Finding>,
-    judged: Option<Arc<Judged>>,
-    project: Arc<Project>,
+/// Tells a client whether to show its commands on a file.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct DocumentKind {
+    uri: Url,
+    is_data: bool,
 }
 
-impl Checked {
-    /// Works the findings out, unless `last` was made from the same inputs.
-    pub fn new(scope: Scope, judged: Option<Arc<Judged>>, project: Arc<Project>, last: Option<Arc<Self>>) -> Arc<Self> {
-        let address = |judged: &Option<Arc<Judged>>| judged.as_ref().map(Arc::as_ptr);
-        let is_same = |last: &Arc<Self>| {
-            last.scope.is(&scope) && address(&last.judged) == address(&judged) && Arc::ptr_eq(&last.project, &project)
-        };
-        last.filter(is_same).unwrap_or_else(|| {
-            let unjudged = Verdicts::default();
-            let verdicts = judged.as_ref().map_or(&unjudged, |judged| &judged.verdicts);
-            let mut findings =
-                scope.with_dataset(|dataset| Checker::new(dataset).findings(verdicts, HINT_SCORE)).swap_remove(0);
-            project.review(&scope.own().document, &mut findings);
-            Arc::new(Self { scope, findings, judged, project })
-        })
-    }
+impl Notification for DocumentKind {
+    type Params = Self;
+    const METHOD: &'static str = "slotsmith/document";
+}
 
-    pub fn diagnostic(&self, finding: &Finding, unit: Unit) -> Diagnostic {
-        let related = |evidence: &Evidence| DiagnosticRelatedInformation {
-            location: self.scope.members[evidence.document.unwrap_or(0)].location(&evidence.place, unit),
-            message: evidence.message.clone(),
-        };
-        Diagnostic {
-            range: self.scope.own().range(&finding.place, unit),
-            severity: Some(match finding.severity {
-                Severity::Error => DiagnosticSeverity::ERROR,
-                Severity::Warning => DiagnosticSeverity::WARNING,
-                Severity::Info => DiagnosticSeverity::INFORMATION,
-                Severity::Hint => DiagnosticSeverity::HINT,
-            }),
-            code: Some(NumberOrString::String(finding.code.into())),
-            source: Some("slotsmith".into()),
-            message: finding.message.clone(),
-            related_information: (!finding.evidence.is_empty()).then(|| finding.evidence.iter().map(related).collect()),
-            ..Diagnostic::default()
-        }
-    }
+#[derive(PartialEq)]
+struct Published {
+    version: Option<i32>,
+    is_data: bool,
+    diagnostics: Vec<Diagnostic>,
+}
 
-    /// Those in the file itself, and not in a companion.
-    pub fn own_findings(&self) -> impl Iterator<Item = &Finding> {
-        self.findings.iter().filter(|finding| finding.place.file == 0)
+pub fn diagnostic(checked: &Checked, finding: &Finding, unit: Unit) -> Diagnostic {
+    let own = checked.scope.own();
+    let related = |evidence: &Evidence| DiagnosticRelatedInformation {
+        location: evidence.document.map_or(own, |other| &checked.sorted.members[other]).location(&evidence.place, unit),
+        message: evidence.message.clone(),
+    };
+    Diagnostic {
+        range: own.range(&finding.place, unit),
+        severity: Some(match finding.severity {
+            Severity::Error => DiagnosticSeverity::ERROR,
+            Severity::Warning => DiagnosticSeverity::WARNING,
+            Severity::Info => DiagnosticSeverity::INFORMATION,
+            Severity::Hint => DiagnosticSeverity::HINT,
+        }),
+        code: Some(NumberOrString::String(finding.code.into())),
+        source: Some("slotsmith".into()),
+        message: finding.message.clone(),
+        related_information: (!finding.evidence.is_empty()).then(|| finding.evidence.iter().map(related).collect()),
+        ..Diagnostic::default()
     }
 }
 
 /// Checks the open files whenever anything has changed. Changes that arrive meanwhile are taken together.
 pub async fn publish_forever(state: Arc<State>) {
-    let mut published: FxHashMap<PathBuf, (Option<i32>, Vec<Diagnostic>)> = FxHashMap::default();
+    let mut published: FxHashMap<PathBuf, Published> = FxHashMap::default();
     loop {
         state.changed.notified().await;
         let mut snapshots = state.workspace.snapshots();
         published.retain(|path, _| snapshots.iter().any(|open| open.path == *path));
         // The file that is being typed in goes first.
-        snapshots.sort_by_key(|open| published.get(&open.path).is_some_and(|(version, _)| *version == open.version));
+        snapshots.sort_by_key(|open| published.get(&open.path).is_some_and(|last| last.version == open.text.version));
         for snapshot in snapshots {
             let open = Arc::clone(&snapshot);
-            let Ok(diagnostics) = state.in_background(move |state| diagnose(state, &open)).await else { continue };
-            let is_current = state.workspace.snapshot(&snapshot.uri).is_some_and(|now| Arc::ptr_eq(&now, &snapshot));
-            let news = (snapshot.version, diagnostics);
-            let is_first = || state.unpublished.remove(&snapshot.path).is_some();
-            if is_current && (is_first() || published.get(&snapshot.path) != Some(&news)) {
-                state.client.publish_diagnostics(snapshot.uri.clone(), news.1.clone(), snapshot.version).await;
-                published.insert(snapshot.path.clone(), news);
-                state.warm_up(&snapshot);
+            if let Ok(news) = state.in_background(move |state| diagnose(state, &open)).await {
+                publish(&state, &snapshot, news, &mut published).await;
             }
+            let open = Arc::clone(&snapshot);
+            _ = state.in_background(move |state| state.workspace.with_drift(&open, |_| ())).await;
+            engine::warm_up(&state, &snapshot.path);
         }
         state.checked_quickly.notify_one();
     }
 }
 
-fn diagnose(state: &State, snapshot: &Snapshot) -> Vec<Diagnostic> {
-    let about_the_file = |severity, message| {
-        let (severity, source) = (Some(severity), Some("slotsmith".into()));
-        vec![Diagnostic { severity, source, message, ..Diagnostic::default() }]
-    };
-    match state.workspace.read(snapshot).map(|_| state.workspace.projects.of(&snapshot.path)) {
-        Ok(Err(error)) => about_the_file(DiagnosticSeverity::ERROR, format!("this file is not checked: {error:#}")),
-        Err(error) if !error.is_unrecognised() => {
-            about_the_file(DiagnosticSeverity::INFORMATION, format!("this file is not checked: {error}"))
-        }
-        _ => state.check(snapshot).map_or_else(Vec::new, |checked| {
-            checked.own_findings().map(|finding| checked.diagnostic(finding, state.features().unit)).collect()
-        }),
+async fn publish(
+    state: &State,
+    snapshot: &Arc<Snapshot>,
+    news: Published,
+    published: &mut FxHashMap<PathBuf, Published>,
+) {
+    if !state.workspace.snapshot(&snapshot.path).is_some_and(|now| Arc::ptr_eq(&now, snapshot)) {
+        return;
     }
+    let is_first = state.unpublished.remove(&snapshot.path).is_some();
+    let (uri, last) = (&snapshot.text.uri, published.get(&snapshot.path).filter(|_| !is_first));
+    if last.is_none_or(|last| last.is_data != news.is_data) {
+        state.workspace.index.look();
+        if state.features().wants_status {
+            state
+                .client
+                .send_notification::<DocumentKind>(DocumentKind { uri: uri.clone(), is_data: news.is_data })
+                .await;
+        }
+    }
+    if last != Some(&news) {
+        state.client.publish_diagnostics(uri.clone(), news.diagnostics.clone(), news.version).await;
+        published.insert(snapshot.path.clone(), news);
+    }
+}
+
+fn diagnose(state: &State, snapshot: &Snapshot) -> Published {
+    let not_checked = |severity, cause: String| {
+        let message = format!("this file is not checked: {}", plain(&cause));
+        vec![Diagnostic {
+            severity: Some(severity),
+            source: Some("slotsmith".into()),
+            message,
+            ..Diagnostic::default()
+        }]
+    };
+    let diagnostics = match state.workspace.read(snapshot).map(|_| state.workspace.projects.of(&snapshot.path)) {
+        Ok(Err(error)) => not_checked(DiagnosticSeverity::ERROR, error),
+        Err(error) if !error.is_unrecognised() => not_checked(DiagnosticSeverity::INFORMATION, error.to_string()),
+        _ => state.checks.of(state, snapshot).map_or_else(Vec::new, |checked| {
+            checked.own_findings().map(|finding| diagnostic(&checked, finding, state.features().unit)).collect()
+        }),
+    };
+    Published { version: snapshot.text.version, is_data: state.workspace.data(snapshot).is_some(), diagnostics }
 }

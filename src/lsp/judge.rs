@@ -3,10 +3,9 @@
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use itertools::Itertools;
-
 use super::snapshot::{Data, Snapshot};
 use super::state::State;
+use super::system;
 use super::workspace::Scope;
 use crate::check::{Checker, Verdicts};
 
@@ -14,14 +13,14 @@ use crate::check::{Checker, Verdicts};
 const PAUSE: Duration = Duration::from_millis(400);
 
 pub struct Judged {
-    /// The versions that were judged, in any order, since the open files of a dataset share its verdicts.
+    /// The versions that were judged. The open files of a dataset share its verdicts.
     members: Vec<Weak<Data>>,
     pub verdicts: Verdicts,
 }
 
 impl Judged {
     fn is_of(&self, scope: &Scope) -> bool {
-        self.members.iter().map(Weak::as_ptr).sorted().eq(scope.members.iter().map(Arc::as_ptr).sorted())
+        self.members.iter().map(Weak::as_ptr).eq(scope.members.iter().map(Arc::as_ptr))
     }
 }
 
@@ -38,12 +37,13 @@ pub async fn judge_forever(state: Arc<State>) {
                 state.changed.notify_one();
             }
         }
+        _ = state.in_background(|_| system::release_memory()).await;
     }
 }
 
 /// None if there was nothing new to judge.
 fn judge(state: &State, snapshot: &Snapshot) -> Option<()> {
-    let scope = state.workspace.scope(snapshot)?;
+    let scope = state.workspace.scope(state.workspace.data(snapshot)?).sorted();
     if state.judged.get(&snapshot.path).is_some_and(|judged| judged.is_of(&scope)) {
         return None;
     }
@@ -52,7 +52,7 @@ fn judge(state: &State, snapshot: &Snapshot) -> Option<()> {
         let verdicts = scope.with_dataset(|dataset| Checker::new(dataset).verdicts());
         Arc::new(Judged { members: scope.members.iter().map(Arc::downgrade).collect(), verdicts })
     });
-    state.workspace.snapshot(&snapshot.uri)?;
+    state.workspace.snapshot(&snapshot.path)?;
     state.judged.insert(snapshot.path.clone(), judged);
     Some(())
 }

@@ -1,31 +1,39 @@
 //! One version of one file, read as training data when that is first needed.
 
 use std::cell::RefCell;
+use std::ops;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
+use std::time::SystemTime;
 
 use ropey::Rope;
-use rustc_hash::FxHashSet;
 use tower_lsp::lsp_types::{Location, Position, Range, TextDocumentContentChangeEvent, Url};
 
+use super::projects::Projects;
 use crate::files;
 use crate::finding::Place;
 use crate::format::{Document, ReadError, SourceFile};
-use crate::positions::{Unit, character, position};
+use crate::membership::Traits;
+use crate::positions::{self, Unit, character, position};
 
 pub struct Snapshot {
-    pub uri: Url,
     pub path: PathBuf,
+    pub text: Text,
+    reading: OnceLock<Reading>,
+}
+
+#[derive(Clone)]
+pub struct Text {
+    pub uri: Url,
     /// None for a file that is not open.
     pub version: Option<i32>,
-    pub text: Rope,
-    reading: OnceLock<Reading>,
+    pub rope: Rope,
 }
 
 struct Reading {
     result: Result<Arc<Data>, ReadError>,
-    /// The companions that were looked for. A change to one of them outdates this reading.
-    asked_for: Vec<PathBuf>,
+    /// The other files that were looked for. A change to one of them outdates this reading.
+    asked_for: Vec<Stamp>,
 }
 
 /// A file that is training data.
@@ -33,13 +41,27 @@ pub struct Data {
     pub document: Document,
     /// The text of each of the document's files.
     pub texts: Vec<Text>,
-    names: OnceLock<FxHashSet<String>>,
+    traits: OnceLock<Arc<Traits>>,
 }
 
-pub struct Text {
-    pub uri: Url,
-    pub version: Option<i32>,
-    pub rope: Rope,
+/// Tells whether a file on the disk has changed, appeared or gone.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Stamp {
+    pub path: PathBuf,
+    pub size: Option<u64>,
+    modified: Option<SystemTime>,
+}
+
+impl Stamp {
+    pub fn of(path: &Path) -> Self {
+        let metadata = path.metadata().ok();
+        let (size, modified) = (metadata.as_ref().map(|it| it.len()), metadata.and_then(|it| it.modified().ok()));
+        Self { path: path.to_owned(), size, modified }
+    }
+
+    pub fn is_outdated(&self) -> bool {
+        *self != Self::of(&self.path)
+    }
 }
 
 /// The path that a URI is known by. One that is not a file's, such as `untitled:1`, is its own path.
@@ -48,17 +70,18 @@ pub fn path_of(uri: &Url) -> PathBuf {
 }
 
 impl Snapshot {
-    pub fn new(uri: Url, version: Option<i32>, text: Rope) -> Self {
-        Self { path: path_of(&uri), uri, version, text, reading: OnceLock::new() }
+    pub fn new(uri: Url, version: Option<i32>, rope: Rope) -> Self {
+        Self { path: path_of(&uri), text: Text { uri, version, rope }, reading: OnceLock::new() }
     }
 
-    pub fn from_disk(path: &Path) -> Option<Self> {
-        let text = Rope::from_str(&files::load(path).ok()?.text);
-        Some(Self::new(Url::from_file_path(path).ok()?, None, text))
+    /// None for anything but a plain file, since reading a pipe might never end.
+    pub fn from_disk(path: &Path) -> Option<Arc<Self>> {
+        let file = path.is_file().then(|| files::load(path).ok())??;
+        Some(Arc::new(Self::new(Url::from_file_path(path).ok()?, None, Rope::from_str(&file.text))))
     }
 
     pub fn changed(&self, version: Option<i32>, changes: &[TextDocumentContentChangeEvent], unit: Unit) -> Self {
-        let mut text = self.text.clone();
+        let mut text = self.text.rope.clone();
         for change in changes {
             let Some(range) = change.range else {
                 text = Rope::from_str(&change.text);
@@ -68,47 +91,56 @@ impl Snapshot {
             text.remove(start.min(end)..start.max(end));
             text.insert(start.min(end), &change.text);
         }
-        Self::new(self.uri.clone(), version, text)
+        Self::new(self.text.uri.clone(), version, text)
     }
 
     /// Reads the text, unless that has been done. `companion` gives another file as the editor has it.
-    pub fn read(&self, companion: &dyn Fn(&Path) -> Option<Arc<Snapshot>>) -> Result<&Arc<Data>, &ReadError> {
+    pub fn read(
+        &self,
+        companion: &dyn Fn(&Path) -> Option<Arc<Snapshot>>,
+        projects: &Projects,
+    ) -> Result<&Arc<Data>, &ReadError> {
         let reading = self.reading.get_or_init(|| {
             let asked = RefCell::new(Vec::new());
             let ask = |path: &Path| {
-                let found = companion(path);
-                asked.borrow_mut().push((path.to_owned(), found.clone()));
+                let (stamp, found) = (Stamp::of(path), companion(path));
+                asked.borrow_mut().push((stamp, found.clone()));
                 Some(found?.source())
             };
-            let document = Document::read(self.source(), &ask);
+            let mut document = Document::read(self.source(), &ask);
+            let lists = document.as_mut().map(|document| projects.mark(document)).unwrap_or_default();
             let asked = asked.into_inner();
             let text_of = |file: &SourceFile| {
-                let found = asked.iter().find(|(path, _)| *path == file.path).and_then(|(_, found)| found.as_deref());
-                let Snapshot { uri, version, text, .. } = found.unwrap_or(self);
-                Text { uri: uri.clone(), version: *version, rope: text.clone() }
+                let found = asked.iter().find(|(stamp, _)| stamp.path == file.path);
+                found.and_then(|(_, found)| found.as_deref()).unwrap_or(self).text.clone()
             };
             let data = |document: Document| Data {
                 texts: document.files.iter().map(text_of).collect(),
                 document,
-                names: OnceLock::new(),
+                traits: OnceLock::new(),
             };
             Reading {
                 result: document.map(data).map(Arc::new),
-                asked_for: asked.into_iter().map(|(path, _)| path).collect(),
+                asked_for: asked.into_iter().map(|(stamp, _)| stamp).chain(lists).collect(),
             }
         });
         reading.result.as_ref()
+    }
+
+    /// The other files that reading it has looked for.
+    pub fn asked_for(&self) -> &[Stamp] {
+        self.reading.get().map_or(&[], |reading| &reading.asked_for)
     }
 
     /// Whether a change to `path` may change how this file reads. One that is still being read may have seen it.
     pub fn may_depend_on(&self, path: &Path) -> bool {
         self.path != path
             && self.path.parent() == path.parent()
-            && self.reading.get().is_none_or(|reading| reading.asked_for.iter().any(|asked| asked == path))
+            && self.reading.get().is_none_or(|reading| reading.asked_for.iter().any(|asked| asked.path == path))
     }
 
-    fn source(&self) -> SourceFile {
-        SourceFile::new(&self.path, &self.text)
+    pub fn source(&self) -> SourceFile {
+        SourceFile::new(&self.path, &self.text.rope)
     }
 }
 
@@ -116,30 +148,47 @@ fn character_at(text: &Rope, at: Position, unit: Unit) -> usize {
     character(text, (at.line as usize, at.character as usize), unit)
 }
 
+fn in_protocol((line, column): (usize, usize)) -> Position {
+    Position::new(line as u32, column as u32)
+}
+
+impl Text {
+    pub fn range(&self, bytes: &ops::Range<usize>, unit: Unit) -> Range {
+        let [start, end] = [bytes.start, bytes.end].map(|byte| in_protocol(position(&self.rope, byte, unit)));
+        Range::new(start, end)
+    }
+}
+
 impl Data {
+    pub fn path(&self) -> &Path {
+        &self.document.files[0].path
+    }
+
     pub fn offset(&self, at: Position, unit: Unit) -> usize {
         let text = &self.texts[0].rope;
         text.char_to_byte(character_at(text, at, unit))
     }
 
+    pub fn bytes(&self, range: Range, unit: Unit) -> ops::Range<usize> {
+        let [start, end] = [range.start, range.end].map(|at| self.offset(at, unit));
+        start.min(end)..start.max(end)
+    }
+
     pub fn range(&self, place: &Place, unit: Unit) -> Range {
-        let at = |byte| {
-            let (line, column) = position(&self.texts[place.file].rope, byte, unit);
-            Position::new(line as u32, column as u32)
-        };
-        Range::new(at(place.range.start), at(place.range.end))
+        self.texts[place.file].range(&place.range, unit)
+    }
+
+    /// Gives the positions of many bytes of file 0, quickest if they ascend.
+    pub fn positions(&self, unit: Unit) -> impl FnMut(usize) -> Position {
+        let mut walk = positions::ascending(&self.texts[0].rope, &self.document.files[0].text, unit);
+        move |byte| in_protocol(walk(byte))
     }
 
     pub fn location(&self, place: &Place, unit: Unit) -> Location {
         Location::new(self.texts[place.file].uri.clone(), self.range(place, unit))
     }
 
-    /// Its intents and labels.
-    pub fn names(&self) -> &FxHashSet<String> {
-        self.names.get_or_init(|| {
-            let utterances = self.document.records.iter().map(|record| &record.utterance);
-            let names = utterances.flat_map(|it| it.intent.iter().chain(it.slots.iter().map(|slot| &slot.label)));
-            names.collect::<FxHashSet<_>>().into_iter().cloned().collect()
-        })
+    pub fn traits(&self) -> &Arc<Traits> {
+        self.traits.get_or_init(|| Arc::new(Traits::of(&self.document)))
     }
 }

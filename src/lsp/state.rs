@@ -1,51 +1,71 @@
-//! What the server's handlers share, and the work that they hand to other threads.
+//! What the server's handlers share, and how they hand work to other threads.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use dashmap::{DashMap, DashSet};
-use tokio::sync::Notify;
-use tower_lsp::lsp_types::MessageType;
-use tower_lsp::{Client, jsonrpc};
+use tokio::sync::{Notify, Semaphore};
+use tokio::task::JoinHandle;
+use tower_lsp::Client;
+use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
+use tower_lsp::lsp_types::request::{self, Request};
+use tower_lsp::lsp_types::{ConfigurationItem, ConfigurationParams, MessageType, SemanticTokens, Url};
 
-use super::diagnostics::Checked;
+use super::checked::Checks;
 use super::engine::Engine;
-use super::features::{Features, Settings};
+use super::features::Features;
 use super::judge::Judged;
-use super::snapshot::Snapshot;
-use super::workspace::Workspace;
-use crate::augment::{Declined, Request, Suggestion};
-use crate::check::doubted_records;
+use super::settings::Settings;
+use super::snapshot::{Data, Snapshot, path_of};
+use super::suggestions::Offered;
+use super::workspace::{Scope, Workspace};
+use crate::display::inert;
+
+const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
+/// Each may hold a version of a file of its own, so this bounds the memory that a burst of requests takes.
+const REQUESTS_AT_ONCE: usize = 4;
 
 pub struct State {
     pub client: Client,
     pub workspace: Workspace,
     pub engine: Engine,
     pub features: OnceLock<Features>,
-    pub folders: OnceLock<Vec<PathBuf>>,
     /// Wakes the task that publishes diagnostics.
     pub changed: Notify,
     /// Files that were opened and have had no diagnostics since.
     pub unpublished: DashSet<PathBuf>,
-    pub checked: DashMap<PathBuf, Arc<Checked>>,
+    pub checks: Checks,
     /// Wakes the task that trains the tagger.
     pub checked_quickly: Notify,
     pub judged: DashMap<PathBuf, Arc<Judged>>,
+    pub offered: DashMap<PathBuf, Offered>,
+    /// The last that were sent, which the next are a change of.
+    pub tokens: DashMap<PathBuf, SemanticTokens>,
     pub is_shut_down: AtomicBool,
+    pub editor_died: Notify,
     settings: Mutex<Settings>,
-    has_warmed_up: AtomicBool,
-    has_reported_failure: AtomicBool,
+    requests: Arc<Semaphore>,
 }
 
 /// tower-lsp cancels a request by dropping its future, which raises this flag for the thread that works on it.
 #[derive(Default)]
-struct CancelOnDrop(Arc<AtomicBool>);
+pub struct CancelOnDrop(pub Arc<AtomicBool>);
 
 impl Drop for CancelOnDrop {
     fn drop(&mut self) {
         self.0.store(true, Ordering::Relaxed);
     }
+}
+
+/// A panic in one request must not take the next ones with it.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Editors show the message as a notification.
+pub fn failure(message: impl std::fmt::Display) -> Error {
+    Error { code: REQUEST_FAILED, message: inert(&format!("{message:#}")).into(), data: None }
 }
 
 impl State {
@@ -55,16 +75,17 @@ impl State {
             workspace: Workspace::default(),
             engine: Engine::default(),
             features: OnceLock::new(),
-            folders: OnceLock::new(),
             changed: Notify::new(),
             unpublished: DashSet::new(),
-            checked: DashMap::new(),
+            checks: Checks::default(),
             checked_quickly: Notify::new(),
             judged: DashMap::new(),
+            offered: DashMap::new(),
+            tokens: DashMap::new(),
             is_shut_down: AtomicBool::new(false),
+            editor_died: Notify::new(),
             settings: Mutex::default(),
-            has_warmed_up: AtomicBool::new(false),
-            has_reported_failure: AtomicBool::new(false),
+            requests: Arc::new(Semaphore::new(REQUESTS_AT_ONCE)),
         }
     }
 
@@ -72,95 +93,114 @@ impl State {
         self.features.get().copied().unwrap_or_default()
     }
 
+    pub fn settings(&self) -> Settings {
+        *lock(&self.settings)
+    }
+
     pub async fn configure(&self, value: &serde_json::Value) {
-        match Settings::read(value) {
-            Ok(settings) => *self.settings.lock().expect("nothing panics under this lock") = settings,
+        let new = match Settings::read(value) {
+            Ok(settings) => settings,
             Err(error) => {
-                self.client.show_message(MessageType::WARNING, format!("slotsmith kept its settings: {error}")).await
+                return self.tell(MessageType::WARNING, &format!("the settings stay as they were: {error}")).await;
             }
+        };
+        let (old, features) = (std::mem::replace(&mut *lock(&self.settings), new), self.features());
+        if old.code_lens != new.code_lens && features.refreshes_lenses {
+            self.ask::<request::CodeLensRefresh>(());
         }
+        if old.inlay_hints != new.inlay_hints && features.refreshes_hints {
+            self.ask::<request::InlayHintRefreshRequest>(());
+        }
+        if old.semantic_tokens != new.semantic_tokens && features.refreshes_tokens {
+            self.ask::<request::SemanticTokensRefresh>(());
+        }
+    }
+
+    /// Some clients only say that their settings have changed.
+    pub async fn fetch_settings(&self) {
+        if !self.features().answers_configuration {
+            return;
+        }
+        let items = vec![ConfigurationItem { scope_uri: None, section: Some("slotsmith".into()) }];
+        if let Ok(Ok(values)) = self.ask::<request::WorkspaceConfiguration>(ConfigurationParams { items }).await
+            && let Some(settings) = values.first().filter(|it| it.as_object().is_some_and(|it| !it.is_empty()))
+        {
+            self.configure(settings).await;
+        }
+    }
+
+    /// Sends a request from a task of its own, since tower-lsp panics at an answer that nobody waits for any more.
+    pub fn ask<R: Request<Params: Send, Result: Send + 'static> + 'static>(
+        &self,
+        params: R::Params,
+    ) -> JoinHandle<Result<R::Result>> {
+        let client = self.client.clone();
+        tokio::spawn(async move { client.send_request::<R>(params).await })
+    }
+
+    pub async fn tell(&self, kind: MessageType, message: &str) {
+        self.client.show_message(kind, format!("slotsmith: {}", inert(message))).await;
+    }
+
+    pub fn close(&self, uri: &Url) {
+        let path = path_of(uri);
+        self.workspace.close(&path);
+        self.checks.forget(&path);
+        self.judged.remove(&path);
+        self.offered.remove(&path);
+        self.tokens.remove(&path);
+        self.changed.notify_one();
     }
 
     /// Runs `work` off the thread that serves the protocol. A panic becomes an error reply.
     pub async fn in_background<T: Send + 'static>(
         self: &Arc<Self>,
         work: impl FnOnce(&Self) -> T + Send + 'static,
-    ) -> jsonrpc::Result<T> {
+    ) -> Result<T> {
         let state = Arc::clone(self);
-        tokio::task::spawn_blocking(move || work(&state)).await.map_err(|_| jsonrpc::Error::internal_error())
+        tokio::task::spawn_blocking(move || work(&state)).await.map_err(|_| Error::internal_error())
     }
 
-    /// Changes the index in the background, and then checks the open files again.
-    pub fn reindex(self: &Arc<Self>, work: impl FnOnce(&Workspace) + Send + 'static) {
-        let state = Arc::clone(self);
-        tokio::task::spawn_blocking(move || {
-            work(&state.workspace);
-            state.changed.notify_one();
-        });
-    }
-
-    pub fn is_in_workspace(&self, path: &Path) -> bool {
-        self.folders.get().is_some_and(|folders| folders.iter().any(|folder| path.starts_with(folder)))
-    }
-
-    /// The file's findings, which are only worked out again if its dataset has changed.
-    pub fn check(&self, snapshot: &Snapshot) -> Option<Arc<Checked>> {
-        let scope = self.workspace.scope(snapshot)?;
-        let project = self.workspace.projects.of(&snapshot.path).ok()?;
-        let judged = self.judged.get(&snapshot.path).map(|judged| Arc::clone(&judged));
-        let last = self.checked.get(&snapshot.path).map(|last| Arc::clone(&last));
-        let checked = Checked::new(scope, judged, project, last);
-        self.checked.insert(snapshot.path.clone(), Arc::clone(&checked));
-        Some(checked)
-    }
-
-    /// Loads the model once there is training data to use it on.
-    pub fn warm_up(self: &Arc<Self>, snapshot: &Snapshot) {
-        let Some(checked) = self.checked.get(&snapshot.path).map(|checked| Arc::clone(&checked)) else { return };
-        if !self.has_warmed_up.swap(true, Ordering::Relaxed) {
-            let state = Arc::clone(self);
-            tokio::spawn(async move {
-                if let Ok(Err(error)) = state.in_background(move |state| state.engine.warm_up(&checked.scope)).await {
-                    state.report_failure(&error).await;
-                }
-            });
-        }
-    }
-
-    /// The suggestions for a record, or why there is none.
-    pub async fn suggest(
+    /// Works on an open file as it is now. None if it is not open.
+    pub async fn with_snapshot<T: Send + 'static>(
         self: &Arc<Self>,
-        checked: &Checked,
-        record: usize,
-        count: usize,
-    ) -> jsonrpc::Result<Result<Vec<Suggestion>, String>> {
-        let scope = &checked.scope;
-        if doubted_records(&checked.findings).contains(&record) {
-            return Ok(Err(format!("No paraphrase: {}.", Declined::Faulty)));
-        }
-        let rank = self.settings.lock().expect("nothing panics under this lock").rank;
-        let guard = CancelOnDrop::default();
-        let (cancelled, own_scope) = (Arc::clone(&guard.0), scope.clone());
-        let suggest = move |state: &Self| {
-            state.engine.suggest(&own_scope, record, Request { count, rank, cancelled: Some(&cancelled) })
-        };
-        let outcome = self.in_background(suggest).await?;
-        if !self.workspace.is_current(scope.own()) {
-            return Err(jsonrpc::Error::content_modified());
-        }
-        Ok(match outcome {
-            Ok(outcome) => outcome.map_err(|declined| format!("No paraphrase: {declined}.")),
-            Err(error) => {
-                self.report_failure(&error).await;
-                Err(format!("No paraphrase: {error:#}"))
-            }
+        uri: &Url,
+        work: impl FnOnce(&Self, &Arc<Snapshot>) -> Option<T> + Send + 'static,
+    ) -> Result<Option<T>> {
+        let Some(snapshot) = self.workspace.snapshot(&path_of(uri)) else { return Ok(None) };
+        self.workspace.index.look_now_and_then();
+        let turn = Arc::clone(&self.requests).acquire_owned().await;
+        self.in_background(move |state| {
+            let _turn = turn;
+            work(state, &snapshot)
         })
+        .await
     }
 
-    async fn report_failure(&self, error: &anyhow::Error) {
-        if !self.has_reported_failure.swap(true, Ordering::Relaxed) {
-            let message = format!("slotsmith: {error:#} Hover and diagnostics work without the model.");
-            self.client.show_message(MessageType::WARNING, message).await;
-        }
+    /// None unless the file is open and is training data.
+    pub async fn with_data<T: Send + 'static>(
+        self: &Arc<Self>,
+        uri: &Url,
+        work: impl FnOnce(&Self, Arc<Data>) -> Option<T> + Send + 'static,
+    ) -> Result<Option<T>> {
+        self.with_snapshot(uri, |state, snapshot| work(state, state.workspace.data(snapshot)?)).await
+    }
+
+    /// With as much of the file's dataset as has been indexed.
+    pub async fn with_scope<T: Send + 'static>(
+        self: &Arc<Self>,
+        uri: &Url,
+        work: impl FnOnce(&Self, Scope) -> Option<T> + Send + 'static,
+    ) -> Result<Option<T>> {
+        self.with_data(uri, |state, data| work(state, state.workspace.scope(data))).await
+    }
+
+    /// Brings the index up to date first, for work that must not miss a file.
+    pub async fn with_fresh_scope<T: Send + 'static>(
+        self: &Arc<Self>,
+        uri: &Url,
+        work: impl FnOnce(&Self, Scope) -> Option<T> + Send + 'static,
+    ) -> Result<Option<T>> {
+        self.with_data(uri, |state, data| work(state, state.workspace.fresh_scope(data))).await
     }
 }

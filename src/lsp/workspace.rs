@@ -1,30 +1,40 @@
-//! The open files, and the training data on the disk around them.
+//! The open files, and the datasets that they belong to.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use dashmap::DashMap;
 use itertools::Itertools;
 use tower_lsp::lsp_types::{TextDocumentContentChangeEvent, Url};
 
-use super::snapshot::{Data, Snapshot, path_of};
+use super::index::Index;
+use super::projects::Projects;
+use super::snapshot::{Data, Snapshot, Stamp, Text, path_of};
+use super::state::lock;
+use crate::assist::drift::Drift;
 use crate::dataset::Dataset;
-use crate::files;
 use crate::format::{Document, ReadError};
 use crate::positions::Unit;
-use crate::project::{Projects, is_project_file};
-
-/// A larger file is only read when it is opened.
-const INDEXED_BYTES: u64 = 32 << 20;
 
 #[derive(Default)]
 pub struct Workspace {
-    open: DashMap<PathBuf, Arc<Snapshot>>,
-    on_disk: DashMap<PathBuf, Arc<Data>>,
+    open: DashMap<PathBuf, Open>,
+    pub index: Index,
     pub projects: Projects,
 }
 
-/// A file's data, followed by that of the other files of its dataset.
+struct Open {
+    snapshot: Arc<Snapshot>,
+    history: Arc<Mutex<History>>,
+}
+
+struct History {
+    /// The last version that `drift` knows of.
+    followed: Arc<Snapshot>,
+    drift: Drift,
+}
+
+/// A file's data, followed by that of the other files of its dataset in the order of their paths.
 #[derive(Clone)]
 pub struct Scope {
     pub members: Vec<Arc<Data>>,
@@ -35,7 +45,12 @@ impl Scope {
         &self.members[0]
     }
 
-    /// Whether both hold the same versions of the same files.
+    /// The members in the order of their paths, which is the same from each of them.
+    pub fn sorted(&self) -> Self {
+        Self { members: self.members.iter().cloned().sorted_by(|a, b| a.path().cmp(b.path())).collect() }
+    }
+
+    /// Whether both hold the same versions of the same files, in the same order.
     pub fn is(&self, other: &Self) -> bool {
         self.members.iter().map(Arc::as_ptr).eq(other.members.iter().map(Arc::as_ptr))
     }
@@ -48,109 +63,108 @@ impl Scope {
 
 impl Workspace {
     pub fn open(&self, snapshot: Snapshot) {
-        let path = snapshot.path.clone();
-        self.open.insert(path.clone(), Arc::new(snapshot));
-        self.outdate_dependents(&path);
+        let (path, snapshot) = (snapshot.path.clone(), Arc::new(snapshot));
+        let history = Arc::new(Mutex::new(History { followed: Arc::clone(&snapshot), drift: Drift::default() }));
+        self.open.insert(path.clone(), Open { snapshot, history });
+        self.read_again(|other| other.may_depend_on(&path));
     }
 
     pub fn change(&self, uri: &Url, version: i32, changes: &[TextDocumentContentChangeEvent], unit: Unit) {
-        if let Some(old) = self.snapshot(uri) {
-            self.open(old.changed(Some(version), changes, unit));
+        let path = path_of(uri);
+        if let Some(mut open) = self.open.get_mut(&path) {
+            open.snapshot = Arc::new(open.snapshot.changed(Some(version), changes, unit));
         }
+        self.read_again(|other| other.may_depend_on(&path));
     }
 
-    pub fn close(&self, uri: &Url) {
-        self.open.remove(&path_of(uri));
-        self.outdate_dependents(&path_of(uri));
+    pub fn close(&self, path: &Path) {
+        self.open.remove(path);
+        self.read_again(|other| other.may_depend_on(path));
+        self.index.look();
     }
 
-    fn outdate_dependents(&self, path: &Path) {
-        for mut entry in self.open.iter_mut().filter(|entry| entry.may_depend_on(path)) {
-            *entry = Arc::new(entry.changed(entry.version, &[], Unit::default()));
+    /// Returns whether any open file was outdated.
+    fn read_again(&self, is_outdated: impl Fn(&Snapshot) -> bool) -> bool {
+        let mut any = false;
+        for mut open in self.open.iter_mut().filter(|open| is_outdated(&open.snapshot)) {
+            open.snapshot = Arc::new(open.snapshot.changed(open.snapshot.text.version, &[], Unit::default()));
+            any = true;
         }
+        any
     }
 
-    pub fn snapshot(&self, uri: &Url) -> Option<Arc<Snapshot>> {
-        self.open.get(&path_of(uri)).map(|entry| Arc::clone(&entry))
+    pub fn snapshot(&self, path: &Path) -> Option<Arc<Snapshot>> {
+        self.open.get(path).map(|open| Arc::clone(&open.snapshot))
     }
 
     pub fn snapshots(&self) -> Vec<Arc<Snapshot>> {
-        self.open.iter().map(|entry| Arc::clone(&entry)).collect()
+        self.open.iter().map(|open| Arc::clone(&open.snapshot)).collect()
     }
 
-    /// Whether every file of `data` is open at the version that was read, or is still closed.
-    pub fn is_current(&self, data: &Data) -> bool {
-        data.texts.iter().all(|text| self.snapshot(&text.uri).and_then(|open| open.version) == text.version)
+    /// A file as the editor has it, or else as the disk does.
+    pub fn latest(&self, path: &Path) -> Option<Arc<Snapshot>> {
+        self.snapshot(path).or_else(|| Snapshot::from_disk(path))
+    }
+
+    /// Whether each text is open at the version that was read, or is still closed.
+    pub fn is_current<'a>(&self, texts: impl IntoIterator<Item = &'a Text>) -> bool {
+        texts
+            .into_iter()
+            .all(|text| self.snapshot(&path_of(&text.uri)).and_then(|open| open.text.version) == text.version)
     }
 
     pub fn read<'a>(&self, snapshot: &'a Snapshot) -> Result<Arc<Data>, &'a ReadError> {
-        let companion = |path: &Path| {
-            let open = self.open.get(path).map(|entry| Arc::clone(&entry));
-            open.or_else(|| Snapshot::from_disk(path).map(Arc::new))
-        };
-        snapshot.read(&companion).cloned()
-    }
-
-    pub fn index_folder(&self, folder: &Path) {
-        for path in files::walk(folder) {
-            self.index_file(&path);
-        }
-    }
-
-    /// Reads a file again that has changed on the disk, with those that it is a companion of.
-    pub fn refresh(&self, path: &Path) {
-        if is_project_file(path) {
-            return self.projects.forget();
-        }
-        let has_it = |data: &Data| data.document.files[1..].iter().any(|file| file.path == path);
-        let dependents =
-            self.on_disk.iter().filter(|entry| has_it(entry)).map(|entry| entry.key().clone()).collect_vec();
-        for path in dependents.iter().map(PathBuf::as_path).chain([path]) {
-            self.index_file(path);
-        }
-        self.outdate_dependents(path);
-    }
-
-    pub fn follows(&self, path: &Path) -> bool {
-        self.on_disk.contains_key(path) || is_project_file(path)
-    }
-
-    fn index_file(&self, path: &Path) {
-        let is_small = path.metadata().is_ok_and(|metadata| metadata.len() <= INDEXED_BYTES);
-        let snapshot = is_small.then(|| Snapshot::from_disk(path)).flatten();
-        let companion = |path: &Path| Snapshot::from_disk(path).map(Arc::new);
-        match snapshot.and_then(|snapshot| snapshot.read(&companion).ok().cloned()) {
-            Some(data) => drop(self.on_disk.insert(path.to_owned(), data)),
-            None => drop(self.on_disk.remove(path)),
-        }
+        snapshot.read(&|path| self.latest(path), &self.projects).cloned()
     }
 
     /// None if the file is not training data, or is excluded.
-    pub fn scope(&self, snapshot: &Snapshot) -> Option<Scope> {
-        let is_included = |data: &Arc<Data>| {
-            let path = &data.document.files[0].path;
-            !self.projects.of(path).is_ok_and(|project| project.config.excludes(path))
-        };
-        let own = self.read(snapshot).ok().filter(is_included)?;
-        let open = self.snapshots().into_iter().filter(|other| other.path != snapshot.path);
-        let open = open.filter_map(|other| self.read(&other).ok()).collect_vec();
-        let closed = self.on_disk.iter().filter(|entry| !self.open.contains_key(entry.key()));
-        let closed = closed.map(|entry| Arc::clone(&entry)).collect_vec();
-        let by_path =
-            |data: Vec<Arc<Data>>| data.into_iter().sorted_by_cached_key(|data| data.document.files[0].path.clone());
-        let others =
-            by_path(open).chain(by_path(closed)).filter(|other| are_one_dataset(&own, other) && is_included(other));
-        // Each of a set of files reads as the whole set.
-        let first_path = |data: &Arc<Data>| data.document.files.iter().map(|file| file.path.clone()).min();
-        Some(Scope { members: std::iter::once(Arc::clone(&own)).chain(others).unique_by(first_path).collect() })
+    pub fn data(&self, snapshot: &Snapshot) -> Option<Arc<Data>> {
+        self.read(snapshot).ok().filter(|data| self.projects.includes(data.path()))
     }
-}
 
-/// Files of one dataset lie in one folder, or use mostly the same intents and labels.
-fn are_one_dataset(one: &Data, other: &Data) -> bool {
-    let folder = |data: &Data| data.document.files[0].path.parent().map(Path::to_owned);
-    folder(one) == folder(other) || {
-        let shared = one.names().intersection(other.names()).count();
-        2 * shared > one.names().len().min(other.names().len())
+    /// Lends what the edits up to this version have done to the file's offsets.
+    pub fn with_drift<T>(&self, snapshot: &Arc<Snapshot>, work: impl FnOnce(&Drift) -> T) -> Option<T> {
+        let history = Arc::clone(&self.open.get(&snapshot.path)?.history);
+        let (new, mut history) = (self.read(snapshot).ok()?, lock(&history));
+        if snapshot.text.version >= history.followed.text.version && !Arc::ptr_eq(snapshot, &history.followed) {
+            let followed = std::mem::replace(&mut history.followed, Arc::clone(snapshot));
+            self.read(&followed).into_iter().for_each(|old| history.drift.follow(&old.document, &new.document));
+        }
+        Some(work(&history.drift))
+    }
+
+    pub fn scope(&self, own: Arc<Data>) -> Scope {
+        let open = self.snapshots().into_iter().filter(|other| other.path != own.path());
+        let open = open.filter_map(|other| self.data(&other));
+        let open = open.filter(|other| self.index.membership.includes(own.traits(), other.traits())).collect_vec();
+        let closed = self.index.members(&own, |path| !self.open.contains_key(path) && self.projects.includes(path));
+        if open.is_empty() && closed.is_empty() {
+            return Scope { members: vec![own] };
+        }
+        // Each of a set of files reads as the whole set, and an open one knows best.
+        let all = [vec![Arc::clone(&own)], open, closed].map(|members| Scope { members }.sorted().members);
+        let mut members = all.into_iter().flatten().unique_by(|data| data.traits().identity.clone()).collect_vec();
+        members[1..].sort_by(|a, b| a.path().cmp(b.path()));
+        Scope { members }
+    }
+
+    pub fn fresh_scope(&self, own: Arc<Data>) -> Scope {
+        if self.scan(Some(&own)) {
+            self.index.announce_change();
+        }
+        self.scope(own)
+    }
+
+    /// Catches up with the disk, for the datasets of the open files and of `also`. Returns whether anything changed.
+    pub fn scan(&self, also: Option<&Arc<Data>>) -> bool {
+        let projects_changed = self.projects.refresh();
+        let outdated = self.snapshots().into_iter().filter(|open| open.asked_for().iter().any(Stamp::is_outdated));
+        let outdated = outdated.map(|open| open.path.clone()).collect_vec();
+        let companions_changed = self.read_again(|open| outdated.contains(&open.path));
+
+        let open = self.snapshots();
+        let data = open.iter().filter_map(|open| self.read(open).ok()).chain(also.cloned()).collect_vec();
+        let is_closed = |path: &Path| open.iter().all(|open| open.path != path);
+        self.index.scan(&data, &is_closed, &self.projects) | companions_changed | projects_changed
     }
 }

@@ -61,16 +61,10 @@ impl Projects {
         let entry = self.0.entry(file.parent().map(Path::to_owned));
         Ok(Arc::clone(&*entry.or_try_insert_with(|| Project::of(file).map(Arc::new))?))
     }
-
-    pub fn forget(&self) {
-        self.0.clear();
-    }
 }
 
-/// Whether a change to this file can change what is reported.
-pub fn is_project_file(path: &Path) -> bool {
-    [config::FILE, accepted::FILE, generated::FILE].iter().any(|name| path.ends_with(name))
-}
+/// The files, in any folder above the data, that [`Project::of`] reads.
+pub const FILES: [&str; 3] = [config::FILE, accepted::FILE, generated::FILE];
 
 /// The folder whose `.slotsmith` is written to for a data file: the nearest that looks like a project, or its own.
 fn root_of(data_file: &Path) -> anyhow::Result<PathBuf> {
@@ -81,7 +75,7 @@ fn root_of(data_file: &Path) -> anyhow::Result<PathBuf> {
 }
 
 /// A file's own folder and those above it.
-fn folders_above(file: &Path) -> Vec<PathBuf> {
+pub fn folders_above(file: &Path) -> Vec<PathBuf> {
     let folder = std::path::absolute(file).ok().and_then(|file| file.parent()?.canonicalize().ok());
     folder.iter().flat_map(|folder| folder.ancestors()).map(Path::to_owned).collect()
 }

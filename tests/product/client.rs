@@ -2,14 +2,20 @@
 
 use std::collections::VecDeque;
 use std::io::{BufRead, BufReader, Read, Write};
+use std::ops::Range;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{Receiver, channel};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use itertools::Itertools;
 use serde_json::{Value, json};
 use tower_lsp::lsp_types::Url;
 
 use crate::support::{BINARY, Folder};
+
+const PATIENCE: Duration = Duration::from_secs(120);
+/// An environment for tests that need no model.
+pub const NO_RUNTIME: [(&str, &str); 1] = [("SLOTSMITH_RUNTIME", "/nowhere/libonnxruntime.so")];
 
 pub struct Client {
     pub folder: Folder,
@@ -29,23 +35,47 @@ pub fn span(start: (usize, usize), end: (usize, usize)) -> Value {
     json!({ "start": at(start.0, start.1), "end": at(end.0, end.1) })
 }
 
+/// Where `part` first stands in `text`, for a client that counts in UTF-16.
+#[track_caller]
+pub fn span_of(text: &str, part: &str) -> Value {
+    let start = text.find(part).unwrap();
+    json!({ "start": position(text, start), "end": position(text, start + part.len()) })
+}
+
+pub fn position(text: &str, offset: usize) -> Value {
+    let before = &text[..offset];
+    at(before.matches('\n').count(), before.rsplit('\n').next().unwrap().encode_utf16().count())
+}
+
 impl Client {
     pub fn start(files: &[(&str, &str)]) -> Self {
         Self::start_with(files, json!({}), &[])
     }
 
+    /// Opens the first file.
+    pub fn editing(files: &[(&str, &str)]) -> Self {
+        let mut client = Self::start_with(files, json!({}), &NO_RUNTIME);
+        client.open(files[0].0);
+        client
+    }
+
     pub fn start_with(files: &[(&str, &str)], capabilities: Value, environment: &[(&str, &str)]) -> Self {
         let mut command = Command::new(BINARY);
-        command.args(["server", "--stdio"]).envs(environment.iter().copied());
+        command.envs(environment.iter().copied());
+        Self::launch(Folder::with(files), command, json!({ "capabilities": capabilities }))
+    }
+
+    /// `params` are those of `initialize`.
+    pub fn launch(folder: Folder, mut command: Command, mut params: Value) -> Self {
+        command.args(["server", "--stdio"]);
         let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let mut output = BufReader::new(process.stdout.take().unwrap());
         let (sender, incoming) = channel();
         std::thread::spawn(move || std::iter::from_fn(|| read_message(&mut output)).try_for_each(|it| sender.send(it)));
 
-        let folder = Folder::with(files);
         let mut client =
             Self { folder, process, capabilities: Value::Null, incoming, unread: VecDeque::new(), last_id: 0 };
-        let params = json!({ "rootUri": client.uri(""), "capabilities": capabilities });
+        params["rootUri"] = client.uri("").into();
         client.capabilities = client.request("initialize", params)["capabilities"].take();
         client.notify("initialized", json!({}));
         client
@@ -58,9 +88,19 @@ impl Client {
     fn write(&mut self, mut message: Value) {
         message.as_object_mut().unwrap().retain(|key, value| key != "params" || !value.is_null());
         message["jsonrpc"] = "2.0".into();
-        let body = message.to_string();
-        let frame = format!("Content-Length: {}\r\n\r\n{body}", body.len());
-        self.process.stdin.as_mut().unwrap().write_all(frame.as_bytes()).unwrap();
+        self.write_frame(message.to_string().as_bytes());
+    }
+
+    pub fn write_frame(&mut self, body: &[u8]) {
+        let frame = [format!("Content-Length: {}\r\n\r\n", body.len()).as_bytes(), body].concat();
+        self.process.stdin.as_mut().unwrap().write_all(&frame).unwrap();
+    }
+
+    /// Waits for a request from the server, answers it, and returns its parameters.
+    pub fn answer(&mut self, method: &str, result: Value) -> Value {
+        let mut request = self.wait_for(|message| message["method"] == method);
+        self.write(json!({ "id": request["id"], "result": result }));
+        request["params"].take()
     }
 
     pub fn notify(&mut self, method: &str, params: Value) {
@@ -78,7 +118,7 @@ impl Client {
             if let Some(index) = self.unread.iter().position(&is_it) {
                 return self.unread.remove(index).unwrap();
             }
-            let message = self.incoming.recv_timeout(Duration::from_secs(120));
+            let message = self.incoming.recv_timeout(PATIENCE);
             self.unread
                 .push_back(message.unwrap_or_else(|error| panic!("{error}, with these unread: {:#?}", self.unread)));
         }
@@ -93,6 +133,37 @@ impl Client {
         let mut reply = self.reply(id);
         assert!(reply.get("error").is_none(), "{reply}");
         reply["result"].take()
+    }
+
+    /// The message of the error that the request must end in.
+    pub fn refusal(&mut self, method: &str, params: Value) -> String {
+        let id = self.send(method, params);
+        let reply = self.reply(id);
+        reply["error"]["message"].as_str().unwrap_or_else(|| panic!("{reply}")).into()
+    }
+
+    /// A request about a file.
+    pub fn ask(&mut self, method: &str, name: &str, mut params: Value) -> Value {
+        params["textDocument"] = json!({ "uri": self.uri(name) });
+        self.request(&format!("textDocument/{method}"), params)
+    }
+
+    /// Repeats a request until its answer passes `test`, since the index catches up in the background.
+    pub fn eventually<T: std::fmt::Debug>(&mut self, ask: impl Fn(&mut Self) -> T, test: impl Fn(&T) -> bool) -> T {
+        let start = Instant::now();
+        loop {
+            let answer = ask(self);
+            if test(&answer) {
+                return answer;
+            }
+            assert!(start.elapsed() < PATIENCE, "{answer:#?}");
+            std::thread::sleep(Duration::from_millis(50));
+        }
+    }
+
+    /// Sends a file of the folder as a new version.
+    pub fn reload(&mut self, name: &str, version: usize) {
+        self.change(name, version, Value::Null, &self.folder.read(name));
     }
 
     /// Opens a file of the folder, at version 1.
@@ -146,17 +217,22 @@ impl Client {
     pub fn apply(&self, action: &Value) {
         for (uri, edits) in action["edit"]["changes"].as_object().unwrap() {
             let path = Url::parse(uri).unwrap().to_file_path().unwrap();
-            let mut text = std::fs::read_to_string(&path).unwrap();
-            let range = |edit: &Value| offset(&text, &edit["range"]["start"])..offset(&text, &edit["range"]["end"]);
-            let mut edits: Vec<_> =
-                edits.as_array().unwrap().iter().map(|edit| (range(edit), &edit["newText"])).collect();
-            edits.sort_by_key(|(range, _)| range.start);
-            for (range, new) in edits.into_iter().rev() {
-                text.replace_range(range, new.as_str().unwrap());
-            }
-            std::fs::write(path, text).unwrap();
+            std::fs::write(&path, edited(&std::fs::read_to_string(&path).unwrap(), edits)).unwrap();
         }
     }
+}
+
+pub fn edited(text: &str, edits: &Value) -> String {
+    let edits = edits.as_array().unwrap().iter().map(|edit| (bytes(text, &edit["range"]), &edit["newText"]));
+    let mut text = text.to_owned();
+    for (range, new) in edits.sorted_by_key(|(range, _)| range.start).rev() {
+        text.replace_range(range, new.as_str().unwrap());
+    }
+    text
+}
+
+pub fn bytes(text: &str, range: &Value) -> Range<usize> {
+    offset(text, &range["start"])..offset(text, &range["end"])
 }
 
 impl Drop for Client {
@@ -166,7 +242,7 @@ impl Drop for Client {
     }
 }
 
-fn offset(text: &str, position: &Value) -> usize {
+pub fn offset(text: &str, position: &Value) -> usize {
     let [line, column] = ["line", "character"].map(|key| position[key].as_u64().unwrap() as usize);
     let start: usize = text.split_inclusive('\n').take(line).map(str::len).sum();
     let units: Vec<u16> = text[start..].encode_utf16().take(column).collect();

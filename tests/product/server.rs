@@ -1,10 +1,8 @@
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use crate::client::{Client, span};
-use crate::support::{Folder, conll, example, filling, garden, is_one_insertion, jsonl, repository};
-
-const NO_RUNTIME: [(&str, &str); 1] = [("SLOTSMITH_RUNTIME", "/nowhere/libonnxruntime.so")];
+use crate::client::{Client, NO_RUNTIME, span};
+use crate::support::{conll, copy_fixtures, example, filling, garden, is_one_insertion, jsonl};
 
 fn of_kind<'a>(actions: &'a [Value], kind: &str) -> Vec<&'a Value> {
     actions.iter().filter(|action| action["kind"] == kind).collect()
@@ -324,19 +322,11 @@ fn saving_slotsmith_toml_applies_it() {
 
 #[test]
 fn hover_and_paraphrases_work_in_every_format() {
-    let fixtures = slotsmith::files::open_all(&[repository("tests/formats/fixtures")]).unwrap();
-    assert!(fixtures.len() > 20);
     let mut client = Client::start(&[]);
-    // Outside the workspace, so that the fixtures do not count as each other's dataset.
-    let _workspace = std::mem::replace(&mut client.folder, Folder::with(&[]));
     let mut augmented = 0;
-    for (number, fixture) in fixtures.iter().enumerate() {
-        let path = &fixture.files[0].path;
-        let name_of = |path: &std::path::Path| format!("{number}/{}", path.file_name().unwrap().display());
-        for sibling in slotsmith::files::walk(path.parent().unwrap()) {
-            client.folder.write(&name_of(&sibling), &std::fs::read_to_string(&sibling).unwrap());
-        }
-        let (name, before) = (name_of(path), client.folder.utterances(&name_of(path)));
+    for name in copy_fixtures(&client.folder) {
+        let fixture = slotsmith::files::open(&client.folder.path(&name)).unwrap();
+        let before = client.folder.utterances(&name);
         let text = &fixture.files[0].text[..fixture.records[0].extent[0].range.start];
         let (line, column) = (text.matches('\n').count(), text.rsplit('\n').next().unwrap().encode_utf16().count());
         client.open(&name);

@@ -2,8 +2,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use itertools::Itertools;
 use serde_json::Value;
-use slotsmith::format::{parse_markup, to_json};
+use slotsmith::format::{Document, parse_markup, to_json, to_markup};
 use slotsmith::utterance::Utterance;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_slotsmith");
@@ -54,6 +55,12 @@ impl Folder {
         slotsmith::files::open(&self.path(name)).unwrap().records.into_iter().map(|record| record.utterance).collect()
     }
 
+    /// A file's utterances, as lines for [`utterance`].
+    pub fn lines(&self, name: &str) -> Vec<String> {
+        let line = |it: &Utterance| it.intent.iter().cloned().chain([to_markup(it)]).join(": ");
+        self.utterances(name).iter().map(line).collect()
+    }
+
     pub fn run(&self, args: &[&str]) -> Ran {
         self.run_with(&[], args)
     }
@@ -98,6 +105,19 @@ pub fn conll(lines: &[&str]) -> String {
     lines.iter().map(block).collect::<Vec<_>>().join("\n")
 }
 
+pub fn yaml(lines: &[&str]) -> String {
+    let items = lines.iter().map(|line| line.split_once(": ").unwrap()).chunk_by(|&(intent, _)| intent);
+    let items = items.into_iter().map(|(intent, lines)| {
+        format!("- intent: {intent}\n  examples: |\n{}\n", lines.map(|(_, text)| format!("    - {text}")).join("\n"))
+    });
+    format!("nlu:\n{}", items.collect::<String>())
+}
+
+/// The same lines in each of the commonest formats, with a file name.
+pub fn in_three_formats(lines: &[&str]) -> [(&'static str, String); 3] {
+    [("a.conll", conll(lines)), ("a.jsonl", jsonl(lines)), ("a.yml", yaml(lines))]
+}
+
 /// Each slot's label and value, sorted.
 pub fn filling(utterance: &Utterance) -> Vec<(&str, &str)> {
     let mut slots: Vec<_> = utterance.slots.iter().map(|slot| (slot.label.as_str(), utterance.value(slot))).collect();
@@ -131,5 +151,23 @@ pub fn garden() -> Vec<String> {
             line.replace(&format!("{{{label}}}"), &format!("[{}]({label})", values[random.usize(..values.len())]))
         })
     };
-    itertools::Itertools::unique(patterns.iter().cycle().take(240).map(|pattern| fill(pattern))).collect()
+    patterns.iter().cycle().take(240).map(|pattern| fill(pattern)).unique().collect()
+}
+
+/// Copies each format's fixture, with its companions, to a folder of its own, and returns their names there.
+pub fn copy_fixtures(folder: &Folder) -> Vec<String> {
+    let fixtures = slotsmith::files::open_all(&[repository("tests/formats/fixtures")]).unwrap();
+    assert!(fixtures.len() > 20);
+    let copy = |(number, fixture): (usize, &Document)| {
+        let name_of = |path: &Path| format!("{number}/{}", path.file_name().unwrap().display());
+        let own = &fixture.files[0].path;
+        let names = fixture.declarations(&|path| slotsmith::files::load(path).ok()).and_then(|names| names.file);
+        for file in fixture.files.iter().chain(&names) {
+            folder.write(&name_of(&file.path), &file.text);
+        }
+        // Otherwise the fixtures would be each other's dataset.
+        folder.write(&format!("{number}/slotsmith.toml"), "");
+        name_of(own)
+    };
+    fixtures.iter().enumerate().map(copy).collect()
 }

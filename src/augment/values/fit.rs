@@ -64,7 +64,8 @@ pub fn fit(values: &mut [Value], evidence: &Evidence) -> Stocks {
         }
     });
     // "Washington" is in the list that more of the label's other values are in.
-    matches.sort_by_key(|it| (it.value, Reverse(it.bytes.len()), Reverse(hits[&it.entry.list]), !is_named(it.entry.list)));
+    matches
+        .sort_by_key(|it| (it.value, Reverse(it.bytes.len()), Reverse(hits[&it.entry.list]), !is_named(it.entry.list)));
 
     let mut stocks = Stocks::new();
     let mut stock_of = |lists: Vec<usize>| {
@@ -115,14 +116,21 @@ fn matches_in(at: usize, value: &Value, evidence: &Evidence) -> Vec<Match> {
             let is_whole = start <= lead && end == words.len();
             // "a second" and "30 seconds" are no ordinals, and "8 am" stays in the morning.
             let before = start.checked_sub(1).map_or("", |before| &words[before].0);
-            let is_unit = words[start].0 == "second" && (before == "a" || before == "one" || before.parse::<u8>().is_ok());
-            let is_fixed = is_unit || (tells_the_time && matches!(&*words[start].0, "morning" | "afternoon" | "evening"));
+            let is_unit =
+                words[start].0 == "second" && (before == "a" || before == "one" || before.parse::<u8>().is_ok());
+            let is_fixed =
+                is_unit || (tells_the_time && matches!(&*words[start].0, "morning" | "afternoon" | "evening"));
             let entries = CATALOGUE.find(&words[start..end].iter().map(|(word, _)| word).join(" ")).iter();
             let fits = |entry: &&Entry| {
                 speaks(list(entry.list), evidence) && (is_whole || list(entry.list).inside) && !is_fixed
             };
             let bytes = words[start].1.start..words[end - 1].1.end;
-            matches.extend(entries.filter(fits).map(|&entry| Match { value: at, bytes: bytes.clone(), entry, is_whole }));
+            matches.extend(entries.filter(fits).map(|&entry| Match {
+                value: at,
+                bytes: bytes.clone(),
+                entry,
+                is_whole,
+            }));
         }
     }
     matches
@@ -161,7 +169,9 @@ struct Ranges {
 
 impl Ranges {
     fn of(values: &[Value], matches: &[Match], name_words: &[String]) -> Self {
-        fn spans<K: Eq + std::hash::Hash>(numbers: impl Iterator<Item = (K, u64)>) -> FxHashMap<K, RangeInclusive<u64>> {
+        fn spans<K: Eq + std::hash::Hash>(
+            numbers: impl Iterator<Item = (K, u64)>,
+        ) -> FxHashMap<K, RangeInclusive<u64>> {
             let spans = numbers.into_grouping_map().minmax().into_iter();
             spans.filter_map(|(key, span)| span.into_option().map(|(least, most)| (key, least..=most))).collect()
         }

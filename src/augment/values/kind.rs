@@ -64,8 +64,10 @@ impl<'a> Habits<'a> {
         };
         // The language is the one whose lists hold the most of the data's values and words.
         let found = keys.values().flatten().flat_map(|key| key.split(' ').chain([key.as_str()])).unique();
-        let languages = found.flat_map(|key| CATALOGUE.find(key)).filter_map(|it| CATALOGUE.lists[it.list].language.as_deref());
-        let commonest = languages.counts().into_iter().filter(|&(_, count)| count >= 3).max_by_key(|&(name, count)| (count, name));
+        let languages =
+            found.flat_map(|key| CATALOGUE.find(key)).filter_map(|it| CATALOGUE.lists[it.list].language.as_deref());
+        let commonest =
+            languages.counts().into_iter().filter(|&(_, count)| count >= 3).max_by_key(|&(name, count)| (count, name));
         let language = (!is_english).then(|| commonest.map_or("unknown", |(name, _)| name));
         Self { spelling, language, keys, plain }
     }
@@ -86,8 +88,10 @@ pub fn kinds<'a>(examples: &[&'a Utterance], lists: &[ValueList], is_english: bo
 
 /// Gives each name to one kind only, or the same title would be a film here and a book there.
 fn share_out(kinds: &mut [Kind]) {
-    let is_name = |value: &str| CATALOGUE.find(&key(value)).iter().any(|it| !CATALOGUE.lists[it.list].topics.is_empty());
-    let claims = kinds.iter().enumerate().flat_map(|(at, kind)| kind.stocks.iter().flatten().map(move |&value| (value, at)));
+    let is_name =
+        |value: &str| CATALOGUE.find(&key(value)).iter().any(|it| !CATALOGUE.lists[it.list].topics.is_empty());
+    let claims =
+        kinds.iter().enumerate().flat_map(|(at, kind)| kind.stocks.iter().flatten().map(move |&value| (value, at)));
     let claims = claims.filter(|(value, _)| is_name(value)).unique().into_group_map();
     for (at, kind) in kinds.iter_mut().enumerate() {
         for stock in &mut kind.stocks {
@@ -96,7 +100,8 @@ fn share_out(kinds: &mut [Kind]) {
             };
             stock.retain(is_own);
         }
-        let is_stocked = |filler: &Filler| !matches!(filler, Filler::Stock { stock, .. } if kind.stocks[*stock].is_empty());
+        let is_stocked =
+            |filler: &Filler| !matches!(filler, Filler::Stock { stock, .. } if kind.stocks[*stock].is_empty());
         kind.values.iter_mut().for_each(|value| value.holes.retain(|hole| is_stocked(&hole.filler)));
     }
 }
@@ -115,15 +120,23 @@ impl<'a> Kind<'a> {
         let stocks = fit(&mut values, &evidence);
 
         // A value that the dataset labels otherwise, or leaves unlabelled, would contradict it.
-        let others = habits.keys.iter().filter(|(label, _)| !labels.contains(label)).map(|(_, keys)| keys).collect_vec();
+        let others =
+            habits.keys.iter().filter(|(label, _)| !labels.contains(label)).map(|(_, keys)| keys).collect_vec();
         let is_uncontested = |value: &str| {
             let key = key(value);
             labels.iter().any(|label| habits.keys[label].contains(&key))
                 || !(habits.plain.contains(&key) || others.iter().any(|keys| keys.contains(&key)))
         };
         let stock = |lists: &Vec<usize>| {
-            let values = lists.iter().flat_map(|&list| CATALOGUE.lists[list].values.iter().map(move |value| (list, value)));
-            let usable = values.filter(|&(list, value)| CATALOGUE.lists[list].inside && labels.len() < 99 && knob("INS", 1.0) > 0.5 && CATALOGUE.lists[list].values.len() <= 12 || is_uncontested(value));
+            let values =
+                lists.iter().flat_map(|&list| CATALOGUE.lists[list].values.iter().map(move |value| (list, value)));
+            let usable = values.filter(|&(list, value)| {
+                CATALOGUE.lists[list].inside
+                    && labels.len() < 99
+                    && knob("INS", 1.0) > 0.5
+                    && CATALOGUE.lists[list].values.len() <= 12
+                    || is_uncontested(value)
+            });
             usable.map(|(_, value)| value.as_str()).collect()
         };
         let listed = listed_values(&labels, mentions, lists, habits.spelling);
@@ -176,7 +189,8 @@ impl<'a> Kind<'a> {
 }
 
 pub fn knob(name: &str, default: f32) -> f32 {
-    static ALL: std::sync::LazyLock<FxHashMap<String, f32>> = std::sync::LazyLock::new(|| std::env::vars().filter_map(|(k, v)| Some((k, v.parse().ok()?))).collect());
+    static ALL: std::sync::LazyLock<FxHashMap<String, f32>> =
+        std::sync::LazyLock::new(|| std::env::vars().filter_map(|(k, v)| Some((k, v.parse().ok()?))).collect());
     ALL.get(name).copied().unwrap_or(default)
 }
 
@@ -193,7 +207,8 @@ fn topics(mentions: &[Mention]) -> FxHashSet<String> {
 /// A list belongs to a label by its name or, if it is a list of synonyms, by a value that they stand for.
 fn listed_values(labels: &[&str], mentions: &[Mention], lists: &[ValueList], spelling: Spelling) -> Vec<Value> {
     let entities = mentions.iter().filter_map(|(_, slot)| slot.detail.as_ref()?.entity.as_deref());
-    let names = labels.iter().flat_map(|label| [*label, type_of(label)]).chain(entities).unique().map(words_in).collect_vec();
+    let names =
+        labels.iter().flat_map(|label| [*label, type_of(label)]).chain(entities).unique().map(words_in).collect_vec();
     let meanings: FxHashSet<&str> =
         mentions.iter().map(|(utterance, slot)| slot.synonym.as_deref().unwrap_or(utterance.value(slot))).collect();
     let is_lower_case = mentions.iter().all(|(utterance, slot)| !utterance.value(slot).contains(char::is_uppercase));

@@ -62,7 +62,8 @@ impl Neighbours {
     fn pools(&self, label: &str, kind: usize, grammar: Grammar) -> [u64; WINDOWS.len() + 1] {
         std::array::from_fn(|window| match WINDOWS.get(window) {
             Some(&(before, after)) => {
-                let (before, after) = (&self.before[..before.min(self.before.len())], &self.after[..after.min(self.after.len())]);
+                let (before, after) =
+                    (&self.before[..before.min(self.before.len())], &self.after[..after.min(self.after.len())]);
                 hash((label, grammar, window, before, after))
             }
             None => hash((kind, grammar)),

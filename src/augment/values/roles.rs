@@ -39,5 +39,13 @@ pub fn types<'a>(values: &BTreeMap<&'a str, FxHashSet<String>>) -> Vec<Vec<&'a s
             join(one, other);
         }
     }
-    values.keys().copied().zip(group_of).map(|(label, group)| (group, label)).into_group_map().into_values().sorted().collect()
+    values
+        .keys()
+        .copied()
+        .zip(group_of)
+        .map(|(label, group)| (group, label))
+        .into_group_map()
+        .into_values()
+        .sorted()
+        .collect()
 }

@@ -22,10 +22,19 @@ pub struct Grammar {
 #[derive(Clone, Debug)]
 pub enum Filler {
     /// One of the kind's stocks.
-    Stock { stock: usize, is_plural: bool },
+    Stock {
+        stock: usize,
+        is_plural: bool,
+    },
     /// A stretch of a list that counts.
-    Count { list: usize, range: RangeInclusive<u64> },
-    Digits { digits: Digits, range: RangeInclusive<u64> },
+    Count {
+        list: usize,
+        range: RangeInclusive<u64>,
+    },
+    Digits {
+        digits: Digits,
+        range: RangeInclusive<u64>,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -65,7 +74,8 @@ impl Value {
     }
 
     fn new(written: Utterance, synonym: Option<String>) -> Self {
-        let grammar = Grammar { shape: ValueShape::of(&written.text.to_lowercase()), form: Form::Name, is_plural: false };
+        let grammar =
+            Grammar { shape: ValueShape::of(&written.text.to_lowercase()), form: Form::Name, is_plural: false };
         Self { written, synonym, grammar, holes: Vec::new() }
     }
 
@@ -130,7 +140,11 @@ fn replace(written: &mut Utterance, bytes: Range<usize>, new: &str, spelling: Sp
     let characters = written.text[start..end].char_indices().filter(|(_, character)| !character.is_whitespace());
     let characters = characters.map(|(at, character)| start + at..start + at + character.len_utf8());
     let joined = itertools::Itertools::coalesce(characters, |one, next| {
-        if one.end == next.start && !spelling.has_a_token_a_character { Ok(one.start..next.end) } else { Err((one, next)) }
+        if one.end == next.start && !spelling.has_a_token_a_character {
+            Ok(one.start..next.end)
+        } else {
+            Err((one, next))
+        }
     });
     tokens.splice(first..past, joined);
 }

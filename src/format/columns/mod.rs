@@ -12,10 +12,13 @@ use itertools::Itertools;
 use self::block::Block;
 use self::dialect::{Column, Dialect};
 pub use self::line::reads_as_a_row;
+use self::line::{comment_field, split, starts_with_a_cell};
 use self::write::Model;
 use super::layout::{Layout, Reading, Recognised};
-use super::tagged::{Anchor, SAMPLE_ROWS, TagReader, Tagging};
-use super::{Document, ReadError, Record, SourceFile, Split, edit, error, text};
+use super::tagged::{Anchor, SAMPLE_ROWS, StoredTags, TagReader, Tagging, Token};
+use super::{
+    Document, Expected, Mark, Part, ReadError, Record, SourceFile, Split, Typing, edit, error, marks, text, typing,
+};
 use crate::finding::{Edit, Place};
 use crate::utterance::{Slot, Utterance};
 
@@ -63,6 +66,16 @@ impl Columns {
         block
     }
 
+    /// The word and tag on the line that `offset` is in.
+    fn token<'a>(&self, text: &'a str, offset: usize) -> Token<'a> {
+        let (line, mut cells) = (text::line_start(text, offset)..text::line_end(text, offset), Vec::new());
+        if comment_field(text, &line).is_none() {
+            split(text, line, self.dialect.by_tabs, &mut cells);
+        }
+        cells.retain(|cell| !cell.is_empty());
+        [self.dialect.word, self.dialect.tag].map(|at| cells.get(at).map_or("", |cell| &text[cell.clone()])).into()
+    }
+
     fn fits_a_cell(&self, cell: &str) -> bool {
         match self.dialect.by_tabs {
             true => !cell.is_empty() && cell == cell.trim() && text::fits_a_line(cell),
@@ -100,6 +113,39 @@ impl Layout for Columns {
             _ => self.fits_a_cell(intent),
         };
         fits.then(|| places.into_iter().map(|place| edit::replace(place, intent)).collect())
+    }
+
+    fn marks(&self, document: &Document, record: &Record) -> Vec<Mark> {
+        let (text, block) = (document.text(), self.block(document.text(), record));
+        let intent = record.utterance.intent.as_deref();
+        let stated = block.intents.into_iter().filter(|range| Some(&text[range.clone()]) == intent);
+        let mut marks = self.tagging.marks(&block.rows, StoredTags::BesideWords);
+        marks.extend(marks::of_intent(intent, (0, text), stated));
+        marks.push(Mark::new(Part::Heading, block.range.start..text::line_end(text, block.range.start)));
+        marks
+    }
+
+    fn typing(&self, document: &Document, offset: usize) -> Option<Typing> {
+        let text = document.text();
+        let line = text::line_start(text, offset)..text::line_end(text, offset);
+        let content = &text[line.clone()];
+        if let Some((key, value)) = comment_field(text, &line) {
+            return Typing::intent(text, value.start..line.end, offset).filter(|_| key == "intent");
+        }
+        if content.starts_with("# ") && !starts_with_a_cell(content) {
+            return None;
+        }
+        let separators: &[char] = if self.dialect.by_tabs && content.contains('\t') { &['\t'] } else { &[' ', '\t'] };
+        let (column, cell) = typing::field_at(text, &line, offset, separators);
+        match self.dialect.columns.get(column)? {
+            Column::Intent => Some(Typing::new(Expected::Intent, cell)),
+            Column::Tag => {
+                let above = line.start - text::ending_before(text, line.start).len();
+                let previous = if above < line.start { self.token(text, above) } else { Token::default() };
+                self.tagging.typing(text, cell, offset, self.token(text, offset).0, previous)
+            }
+            _ => None,
+        }
     }
 
     fn unread(&self, _: &Document) -> Vec<String> {

@@ -43,6 +43,14 @@ impl<'a> Changes<'a> {
         self.changes.push((node.range(), Change::Replace(json)));
     }
 
+    pub fn remove(&mut self, node: Node) {
+        self.changes.push((node.range(), Change::Drop));
+    }
+
+    pub fn include(&mut self, mut other: Self) {
+        self.changes.append(&mut other.changes);
+    }
+
     /// Keeps the old spelling if the string is the same.
     pub fn replace_string(&mut self, node: Node, value: &str) {
         let is_same = node.name().is_some_and(|old| old == value);
@@ -61,9 +69,7 @@ impl<'a> Changes<'a> {
         match (object.get(key), value) {
             (Some(old), Some(value)) => self.replace_string(old, value),
             (None, Some(value)) => self.set(object, key, self.style.string(value)),
-            (Some(old), None) if old.name().is_some_and(|name| !name.is_empty()) => {
-                self.changes.push((old.range(), Change::Drop));
-            }
+            (Some(old), None) if old.name().is_some_and(|name| !name.is_empty()) => self.remove(old),
             (_, None) => {}
         }
     }

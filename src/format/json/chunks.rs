@@ -1,19 +1,21 @@
 //! Records that are a list of chunks of text, some of them slots: Snips and Dialogflow.
 
 use std::ops::Range;
+use std::path::PathBuf;
 
 use itertools::Itertools;
 
 use super::changes::Changes;
 use super::draft::Draft;
-use super::parse;
 use super::shape::{self, List, Shape};
 use super::style::Style;
 use super::tree::{Kind, Node};
+use super::typing::OpenString;
+use super::{declared, parse};
 use crate::finding::{Finding, Fix};
 use crate::format::layout::Companions;
 use crate::format::spans::{self, Flaw};
-use crate::format::{Record, SourceFile, edit, problem};
+use crate::format::{Declarations, Expected, Mark, Part, Record, SourceFile, Typing, edit, problem, text};
 use crate::utterance::{LabelDetail, Slot, Utterance};
 
 const CHUNKS_KEY: &str = "data";
@@ -36,8 +38,8 @@ const DIALOGFLOW: Dialect =
 
 struct Chunks {
     dialect: Dialect,
-    /// Dialogflow keeps the intent outside the file.
-    file_intent: Option<String>,
+    /// Dialogflow keeps the intent outside the file, in the one with this path.
+    file_intent: Option<(String, PathBuf)>,
 }
 
 struct Chunk<'a> {
@@ -71,11 +73,12 @@ pub fn detect(list: &List, file: &SourceFile, companion: Companions) -> Option<B
 }
 
 /// `book_usersays_en.json` belongs to the intent that `book.json` describes.
-fn dialogflow_intent(file: &SourceFile, companion: Companions) -> Option<String> {
+fn dialogflow_intent(file: &SourceFile, companion: Companions) -> Option<(String, PathBuf)> {
     let (stem, _) = file.path.file_name()?.to_str()?.rsplit_once("_usersays")?;
-    let described = companion(&file.path.with_file_name(format!("{stem}.json")))
+    let path = file.path.with_file_name(format!("{stem}.json"));
+    let described = companion(&path)
         .and_then(|file| Some(parse::value(&file.text, file.body())?.root().get("name")?.string()?.into_owned()));
-    Some(described.unwrap_or_else(|| stem.to_owned()))
+    Some((described.unwrap_or_else(|| stem.to_owned()), path))
 }
 
 impl Chunks {
@@ -156,7 +159,7 @@ impl Chunks {
                 let cut = [range.start, range.end].into_iter().find(|&edge| spans::cuts_word(&text, edge))?;
                 text.insert(cut, ' ');
                 for slot in slots.iter_mut().filter(|slot| slot.range.start >= cut) {
-                    slot.range = crate::format::text::shifted(&slot.range, 1);
+                    slot.range = text::shifted(&slot.range, 1);
                 }
             }
         }
@@ -223,13 +226,38 @@ impl Shape for Chunks {
         Some(changes)
     }
 
-    fn intent_of_list(&self, list: &List) -> Option<String> {
+    fn marks(&self, record: Node, _: &Utterance) -> Vec<Mark> {
+        let Some((list, (_, chunks))) = chunk_list(record).and_then(|list| Some((list, self.chunks(list)?))) else {
+            return Vec::new();
+        };
+        let first_line = list.range().start..text::line_end(&record.text[..list.range().end], list.range().start);
+        let mut marks = Vec::from_iter((first_line != list.range()).then(|| Mark::new(Part::Heading, first_line)));
+        for (slot, Chunk { node, .. }) in chunks.iter().filter(|chunk| chunk.slot.is_some()).enumerate() {
+            let named = |key| node.get(key).filter(|name| name.name().is_some_and(|name| !name.is_empty()));
+            let label = named(self.dialect.label_key).or_else(|| named(self.dialect.type_key?));
+            marks.extend(node.get("text").map(|value| Mark::new(Part::Value(slot), value.content())));
+            marks.extend(label.map(|label| Mark::new(Part::Label(slot), label.content())));
+        }
+        marks
+    }
+
+    fn typing(&self, string: &OpenString, _: Option<Node>) -> Option<Typing> {
+        (string.key == self.dialect.label_key).then(|| Typing::new(Expected::Label, string.range.clone()))
+    }
+
+    fn declarations(&self, companion: Companions) -> Option<Declarations> {
+        let file = companion(&self.file_intent.as_ref()?.1)?;
+        let names = declared::in_dialogflow_intent(parse::value(&file.text, file.body())?.root());
+        Some(Declarations { file: Some(file), names })
+    }
+
+    fn intent_of_list(&self, list: &List) -> Option<(String, Range<usize>)> {
         match list.path[..] {
-            ["userSays"] => list.root.get("name")?.string().map(Into::into),
+            ["userSays"] => list.root.get("name").and_then(|name| Some((name.string()?.into(), name.content()))),
             ["intents", intent, "utterances"] | [intent] if self.file_intent.is_none() => {
-                serde_json::from_str(&format!("\"{intent}\"")).ok()
+                Some((serde_json::from_str(&format!("\"{intent}\"")).ok()?, text::range_of(list.root.text, intent)))
             }
-            _ => self.file_intent.clone(),
+            _ => self.file_intent.as_ref().map(|(name, _)| (name.clone(), 0..0)),
         }
     }
 

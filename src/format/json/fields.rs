@@ -5,12 +5,10 @@ use std::borrow::Cow;
 use itertools::Itertools;
 
 use super::tree::{Kind, Node};
-use crate::format::Split;
+use crate::format::{INTENT_JOINER, Split};
 
 pub const INTENT_KEYS: [&str; 6] = ["intent", "intents", "intent_name", "intentName", "intent_label", "intent_labels"];
 const SPLIT_KEYS: [&str; 5] = ["partition", "split", "dataset", "set", "subset"];
-/// Joins the intents of an utterance that has several, as the column formats do.
-pub const INTENT_JOINER: &str = "#";
 
 /// The field that is called an intent.
 pub fn named_intent(record: Node) -> Option<Node> {

@@ -7,11 +7,12 @@ use super::draft::Draft;
 use super::shape::{self, List, Shape};
 use super::style::Style;
 use super::tree::{Kind, Node, StringMap};
+use super::typing::OpenString;
 use crate::display::quoted;
 use crate::finding::{Finding, Place};
 use crate::format::layout::same_text_and_spans;
 use crate::format::problem;
-use crate::format::{Record, spans};
+use crate::format::{Expected, Mark, Part, Record, Typing, spans, text};
 use crate::utterance::{Slot, Utterance};
 
 const PLAIN_KEY: &str = "utt";
@@ -151,6 +152,32 @@ impl Shape for Inline {
         let mut changes = Changes::new(draft.style);
         changes.replace_string(record.get(MARKED_KEY)?, &markup(record, draft.source, draft.new)?);
         Some(changes)
+    }
+
+    fn marks(&self, record: Node, utterance: &Utterance) -> Vec<Mark> {
+        let Some((node, markup)) = record.get(MARKED_KEY).and_then(|node| Some((node, node.string()?))) else {
+            return Vec::new();
+        };
+        let (map, mut marks) = (StringMap::new(node), Vec::new());
+        for (slot, place) in Marked::parse(&markup).places.into_iter().enumerate() {
+            let Some((label, value)) = markup[place.start + 1..place.end - 1].split_once(SEPARATOR) else { continue };
+            let parts = [(Part::Label(slot), label.trim()), (Part::Value(slot), value)];
+            marks.extend(parts.map(|(part, text)| Mark::new(part, map.in_file(&text::range_of(&markup, text)))));
+        }
+        let values: Vec<_> = utterance.slots.iter().map(|slot| slot.range.clone()).collect();
+        let plain = self.places_of(record, utterance, &values).into_iter().flatten().enumerate();
+        marks.extend(plain.map(|(slot, place)| Mark::new(Part::Value(slot), place)));
+        marks
+    }
+
+    fn typing(&self, string: &OpenString, _: Option<Node>) -> Option<Typing> {
+        let OpenString { text, offset, .. } = *string;
+        let (lead, typed) = text[string.range.start..offset].rsplit_once('[').filter(|_| string.key == MARKED_KEY)?;
+        let rest = text[offset..].split(['"', ']', '[', '\n']).next()?;
+        let (name_end, value) = rest.split_once(SEPARATOR).unwrap_or(("", rest));
+        let cue = lead.split_whitespace().next_back().unwrap_or_default().into();
+        let typing = Typing::new(Expected::Label, offset - typed.len()..offset + name_end.len());
+        (!typed.contains([' ', ']'])).then(|| Typing { value: value.into(), cue, ..typing })
     }
 
     fn places_of(&self, record: Node, utterance: &Utterance, stretches: &[Range<usize>]) -> Option<Vec<Place>> {

@@ -2,6 +2,7 @@
 
 mod changes;
 mod chunks;
+mod declared;
 mod draft;
 mod fields;
 mod ids;
@@ -14,6 +15,7 @@ mod style;
 mod tag_names;
 mod tags;
 mod tree;
+mod typing;
 
 use std::ops::Range;
 
@@ -26,8 +28,12 @@ use self::parse::{Damage, Parsed};
 use self::shape::{List, Shape};
 use self::style::Style;
 use self::tree::{Kind, Node};
-use super::layout::{Companions, Layout, Reading, Recognised};
-use super::{Document, ReadError, Record, SourceFile, Split, edit, problem, text};
+use self::typing::OpenString;
+use super::layout::{Companions, Layout, Reading, Recognised, Relocate};
+use super::{
+    Declarations, Document, Expected, INTENT_JOINER, Mark, ReadError, Record, SourceFile, Split, Typing, edit, marks,
+    problem, text,
+};
 use crate::finding::{Edit, Finding, Place};
 use crate::utterance::{Slot, Utterance};
 
@@ -51,6 +57,8 @@ struct Json {
     style: Style,
     ids: Ids,
     newline: &'static str,
+    /// Where each list's first record starts, and where the list's intent is spelt.
+    list_intents: Vec<(usize, Range<usize>)>,
 }
 
 pub fn read(file: &SourceFile, companion: Companions) -> Result<Recognised, ReadError> {
@@ -73,8 +81,10 @@ pub fn read(file: &SourceFile, companion: Companions) -> Result<Recognised, Read
     let mut reading = Reading::default();
     reading.problems.extend(damage.iter().map(|damage| damage_finding(&file.text, damage)));
     let file_split = Split::of_path(&file.path);
+    let mut list_intents = Vec::new();
     for list in &lists {
-        let intent = shape.intent_of_list(list);
+        let (intent, spelt) = shape.intent_of_list(list).unzip();
+        list_intents.extend(list.records.first().map(|first| (first.range().start, spelt.unwrap_or_default())));
         let key_split = list.path.last().filter(|_| intent.is_none()).and_then(|key| Split::named_in(key));
         for &node in list.records.iter().filter(|node| !is_damaged(node.range(), damage)) {
             let mut findings = Vec::new();
@@ -105,6 +115,7 @@ pub fn read(file: &SourceFile, companion: Companions) -> Result<Recognised, Read
         Box::new(Json {
             ids: Ids::of(&records),
             newline: text::newline_near(&file.text, start),
+            list_intents,
             shape,
             framing,
             style,
@@ -230,7 +241,7 @@ impl Layout for Json {
         match node.kind() {
             Kind::List => {
                 let model = node.items().next().unwrap_or(node);
-                let names = intent.split(fields::INTENT_JOINER).map(|name| self.style.name_like(model, name));
+                let names = intent.split(INTENT_JOINER).map(|name| self.style.name_like(model, name));
                 changes.replace(node, self.style.list(node, names));
             }
             _ => changes.replace_string(node, intent),
@@ -247,6 +258,51 @@ impl Layout for Json {
             Framing::Sequence => edit::replace(lines.filter(has_own_lines).unwrap_or(range), ""),
             Framing::Lone => edit::replace(range, "[]"),
         }])
+    }
+
+    fn marks(&self, document: &Document, record: &Record) -> Vec<Mark> {
+        let Some(tree) = parse::value(document.text(), record.range()) else { return Vec::new() };
+        let intent = match self.shape.intent_node(tree.root()).filter(|&node| fields::intent_in(node).is_some()) {
+            Some(list) if list.kind() == Kind::List => list.items().map(Node::content).collect(),
+            Some(name) => vec![name.content()],
+            None => {
+                let lists = self.list_intents.partition_point(|(start, _)| *start <= record.range().start);
+                Vec::from_iter(self.list_intents[..lists].last().map(|(_, spelt)| spelt.clone()))
+            }
+        };
+        let mut marks = self.shape.marks(tree.root(), &record.utterance);
+        marks.extend(marks::of_intent(record.utterance.intent.as_deref(), (0, document.text()), intent));
+        marks
+    }
+
+    fn typing(&self, document: &Document, offset: usize) -> Option<Typing> {
+        let string = OpenString::at(document.text(), offset)?;
+        if fields::INTENT_KEYS.contains(&string.key) {
+            return Some(Typing::new(Expected::Intent, string.range));
+        }
+        let tree =
+            document.record_at(offset).and_then(|at| parse::value(document.text(), document.records[at].range()));
+        self.shape.typing(&string, tree.as_ref().map(|tree| tree.root()))
+    }
+
+    fn declarations(&self, document: &Document, companion: Companions) -> Option<Declarations> {
+        self.shape.declarations(companion).or_else(|| {
+            let parsed = (self.framing == Framing::Listed).then(|| parse::file(&document.files[0]).ok())??;
+            Some(Declarations { file: None, names: declared::in_project(parsed.tree.roots().next()?) })
+        })
+    }
+
+    fn stored_offsets(&self, document: &Document, record: &Record) -> Option<Range<usize>> {
+        self.shape.stored_offsets(parse::value(document.text(), record.range())?.root())
+    }
+
+    fn move_spans(&self, document: &Document, record: &Record, old: &Utterance, to: Relocate) -> Option<Vec<Edit>> {
+        let tree = parse::value(document.text(), record.range())?;
+        let slots =
+            old.slots.iter().filter_map(|slot| Some(Slot { range: to(&slot.range)?, ..slot.clone() })).collect();
+        let (new, ids_used) = (Utterance { slots, ..record.utterance.clone() }, &mut 0);
+        let draft = Draft::new(old, &new, &self.style, &self.ids, ids_used);
+        Some(self.shape.move_spans(tree.root(), &draft, to)?.edits(tree.root()))
     }
 
     fn unread(&self, document: &Document) -> Vec<String> {

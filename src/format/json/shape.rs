@@ -7,10 +7,11 @@ use super::draft::Draft;
 use super::fields;
 use super::style::Style;
 use super::tree::Node;
+use super::typing::OpenString;
 use crate::finding::{Finding, Place};
-use crate::format::layout::Reading;
+use crate::format::layout::{Companions, Reading, Relocate};
 use crate::format::problem;
-use crate::format::{Record, Split};
+use crate::format::{Declarations, Mark, Record, Split, Typing};
 use crate::utterance::Utterance;
 
 /// A list that may hold records.
@@ -59,6 +60,25 @@ pub trait Shape: Send + Sync {
         None
     }
 
+    /// All but those of the intent.
+    fn marks(&self, record: Node, utterance: &Utterance) -> Vec<Mark>;
+
+    /// The label that belongs in a string. `record` is the one around it, if that is still valid JSON.
+    fn typing(&self, string: &OpenString, record: Option<Node>) -> Option<Typing>;
+
+    /// The names in a file beside the data.
+    fn declarations(&self, _companion: Companions) -> Option<Declarations> {
+        None
+    }
+
+    fn stored_offsets(&self, _record: Node) -> Option<Range<usize>> {
+        None
+    }
+
+    fn move_spans<'s>(&self, _record: Node, _draft: &Draft<'s>, _to: Relocate) -> Option<Changes<'s>> {
+        None
+    }
+
     /// The fields of a record that hold annotations besides its slots.
     fn unread<'a>(&self, _record: Node<'a>) -> Vec<&'a str> {
         Vec::new()
@@ -68,8 +88,8 @@ pub trait Shape: Send + Sync {
         fields::intent_node(record)
     }
 
-    /// The intent of the records in a list that do not name their own.
-    fn intent_of_list(&self, _list: &List) -> Option<String> {
+    /// The intent of the records in a list that do not name their own, and where the file spells it, if it does.
+    fn intent_of_list(&self, _list: &List) -> Option<(String, Range<usize>)> {
         None
     }
 

@@ -1,6 +1,7 @@
 //! Records with a list of tokens and a list of tags, as on Hugging Face.
 
 use std::ops::Range;
+use std::path::PathBuf;
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -11,12 +12,15 @@ use super::shape::{List, Shape};
 use super::style::Style;
 use super::tag_names::{self, TagNames};
 use super::tree::{Kind, Node, StringMap};
+use super::typing::OpenString;
 use super::{fields, parse};
 use crate::display::quoted;
 use crate::finding::{Finding, Place};
 use crate::format::layout::{Companions, Reading};
-use crate::format::tagged::{self, Anchor, Cell, Row, TagReader, Tagging};
-use crate::format::{Record, SourceFile, Split, problem, text};
+use crate::format::tagged::{self, Anchor, Cell, Row, StoredTags, TagReader, Tagging};
+use crate::format::{
+    Declarations, Mark, Name, NameKind, Part, Record, SourceFile, Split, Typing, problem, text, typing,
+};
 use crate::utterance::Utterance;
 
 const WORD_KEYS: [&str; 7] = ["tokens", "words", "token", "text", "sentence", "utterance", "seq_in"];
@@ -28,6 +32,7 @@ struct Tags {
     tag_key: String,
     /// `Some` where the tags are integers, and empty where their names were not found.
     names: Option<TagNames>,
+    names_file: Option<PathBuf>,
     tagging: Tagging,
     reader: Option<TagReader>,
     /// The words of slots that are also part of a span in a second list of tags.
@@ -84,11 +89,12 @@ pub fn detect(list: &List, file: &SourceFile, companion: Companions) -> Option<B
     })?;
 
     let has_numbers = list.mostly(|record| record.get(tag_key).is_some_and(are_numbers));
-    let names = has_numbers.then(|| tag_names::find(file, tag_key, companion).unwrap_or_default());
+    let (names, names_file) = has_numbers.then(|| tag_names::find(file, tag_key, companion)).flatten().unzip();
     let mut shape = Tags {
         word_key,
         tag_key: tag_key.to_owned(),
-        names,
+        names: has_numbers.then(|| names.unwrap_or_default()),
+        names_file,
         tagging: Tagging::default(),
         reader: None,
         doubly_tagged: FxHashSet::default(),
@@ -272,6 +278,47 @@ impl Shape for Tags {
 
     fn places_of(&self, record: Node, utterance: &Utterance, stretches: &[Range<usize>]) -> Option<Vec<Place>> {
         self.tagging.places_of(&self.rows(record).ok()?, utterance, stretches)
+    }
+
+    fn marks(&self, record: Node, _: &Utterance) -> Vec<Mark> {
+        let Ok(mut rows) = self.rows(record) else { return Vec::new() };
+        // Within a string of words, a quote is escaped.
+        let is_quoted = |range: &Range<usize>| record.text[range.clone()].starts_with('"');
+        let whole_tags = rows.iter().map(|row| row.tag.range.clone()).collect_vec();
+        for cell in rows.iter_mut().flat_map(|row| [&mut row.word, &mut row.tag]).filter(|cell| is_quoted(&cell.range))
+        {
+            cell.range = cell.range.start + 1..cell.range.end - 1;
+        }
+        let stored = if self.names.is_some() { StoredTags::Numbered } else { StoredTags::Apart };
+        let mut marks = self.tagging.marks(&rows, stored);
+        for mark in marks.iter_mut().filter(|mark| matches!(mark.part, Part::Pointer(_))) {
+            mark.place.range = whole_tags[whole_tags.partition_point(|tag| tag.end < mark.place.range.end)].clone();
+        }
+        marks
+    }
+
+    fn typing(&self, string: &OpenString, record: Option<Node>) -> Option<Typing> {
+        let OpenString { text, offset, range, .. } = Some(string).filter(|string| string.key == self.tag_key)?;
+        let (index, cell, previous) = match &string.earlier {
+            Some(earlier) => (earlier.len(), range.clone(), earlier.last().map(|tag| tag.trim_matches('"'))),
+            None => {
+                let (index, cell) = typing::field_at(text, range, *offset, &[' ']);
+                (index, cell.clone(), text[range.start..cell.start].split_whitespace().next_back())
+            }
+        };
+        let words = record.and_then(|record| cells(record.get(self.word_key)?)).unwrap_or_default();
+        let word = |index: Option<usize>| index.and_then(|index| words.get(index)).map_or("", |word| &word.text);
+        let previous = (word(index.checked_sub(1)), previous.unwrap_or_default());
+        self.tagging.typing(text, cell, *offset, word(Some(index)), previous)
+    }
+
+    fn declarations(&self, companion: Companions) -> Option<Declarations> {
+        let file = companion(self.names_file.as_ref()?)?;
+        let names = tag_names::read(&file, &self.tag_key)?.into_iter().filter_map(|(_, tag, range)| {
+            let label = self.tagging.spelling.spans([&*tag].into_iter()).pop()?.label;
+            Some((Name::new(NameKind::Label, label), range.start + tag.len() - label.len()..range.end))
+        });
+        Some(Declarations { names: names.collect(), file: Some(file) })
     }
 
     fn unread<'a>(&self, record: Node<'a>) -> Vec<&'a str> {

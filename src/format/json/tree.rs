@@ -114,6 +114,12 @@ impl<'a> Node<'a> {
         (0..entries.len()).map(move |at| Self { entries: &entries[at..at + entries[at].size as usize], ..self })
     }
 
+    /// Its range, without the quotes if it is a string.
+    pub fn content(self) -> Range<usize> {
+        let (range, quote) = (self.range(), usize::from(self.kind() == Kind::String));
+        range.start + quote..range.end - quote
+    }
+
     fn inside_quotes(self) -> &'a str {
         &self.text[self.range().start + 1..self.range().end - 1]
     }

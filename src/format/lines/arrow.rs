@@ -2,12 +2,12 @@
 
 use itertools::Itertools;
 
-use super::{Dialect, Parsed, cells};
+use super::{Cursor, Dialect, Parsed, cells};
 use crate::display::quoted;
 use crate::finding::{Finding, Place};
 use crate::format::problem;
-use crate::format::tagged::{Cell, Row, is_labelled_tag, is_tag};
-use crate::format::{SourceFile, text};
+use crate::format::tagged::{Cell, Row, Tagging, is_labelled_tag, is_tag};
+use crate::format::{SourceFile, Typing, text};
 
 const ARROW: &str = "<=>";
 
@@ -48,6 +48,16 @@ impl Dialect for Arrow {
         let last_item = self.parse(files, extent).ok()?.rows.pop()?;
         let items = words.iter().zip(tags).map(|(word, tag)| format!("{word}:{tag}")).join(" ");
         Some(vec![items + files[0].text[last_item.tag.range.end..extent[0].range.end].trim_end_matches([' ', '\t'])])
+    }
+
+    fn typing(&self, files: &[SourceFile], cursor: &Cursor, tagging: &Tagging) -> Option<Typing> {
+        let text = &*files[0].text;
+        if let Some(arrow) = cursor.fields[..cursor.index].iter().find(|field| field.text == ARROW) {
+            return Typing::intent(text, arrow.range.end..cursor.line.end, cursor.offset);
+        }
+        let (word, tag) = text[cursor.field.clone()].rsplit_once(':')?;
+        let previous = cursor.text(cursor.index.checked_sub(1)).rsplit_once(':').unwrap_or_default();
+        tagging.typing(text, text::range_of(text, tag), cursor.offset, word, previous)
     }
 
     fn fits_a_tag(&self, tag: &str) -> bool {

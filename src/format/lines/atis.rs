@@ -1,9 +1,9 @@
 //! `BOS words EOS`, then the tags. The first tag belongs to `BOS`, and the one for `EOS` is the intent.
 
-use super::{Dialect, Parsed, cells, pair_up};
+use super::{Cursor, Dialect, Parsed, cells, pair_up};
 use crate::finding::{Finding, Place};
-use crate::format::tagged::Cell;
-use crate::format::{SourceFile, problem};
+use crate::format::tagged::{Cell, Tagging};
+use crate::format::{Expected, SourceFile, Typing, problem};
 
 pub struct Atis;
 
@@ -38,6 +38,18 @@ impl Dialect for Atis {
         let end = end_marker(&cells)?;
         let middle = &files[0].text[cells[end].range.start..cells[end + 1].range.end];
         Some(vec![format!("BOS {} {middle} {} {}", words.join(" "), tags.join(" "), cells.last()?.text)])
+    }
+
+    fn typing(&self, files: &[SourceFile], cursor: &Cursor, tagging: &Tagging) -> Option<Typing> {
+        let end = cursor.fields[..cursor.index].iter().rposition(|field| field.text == "EOS")?;
+        match cursor.index - end - 1 {
+            word if word == end => Some(Typing::new(Expected::Intent, cursor.field.clone())),
+            word if (1..end).contains(&word) => {
+                let previous = (cursor.text(Some(word - 1)), cursor.text(Some(cursor.index - 1)));
+                tagging.typing(&files[0].text, cursor.field.clone(), cursor.offset, cursor.text(Some(word)), previous)
+            }
+            _ => None,
+        }
     }
 
     fn fits_an_intent(&self, intent: &str) -> bool {

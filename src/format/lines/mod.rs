@@ -10,8 +10,8 @@ use itertools::Itertools;
 
 pub use self::parallel::read as read_parallel;
 use super::layout::{Layout, Reading, Recognised};
-use super::tagged::{self, Anchor, Cell, Row, TagReader, Tagging};
-use super::{Document, ReadError, Record, SourceFile, Split, edit, error, text};
+use super::tagged::{self, Anchor, Cell, Row, StoredTags, TagReader, Tagging};
+use super::{Document, Mark, ReadError, Record, SourceFile, Split, Typing, edit, error, marks, text, typing};
 use crate::finding::{Edit, Finding, Place};
 use crate::utterance::{Slot, Utterance};
 
@@ -22,6 +22,22 @@ struct Parsed<'a> {
     intent: Option<Place>,
 }
 
+/// A cursor in file 0.
+struct Cursor<'a> {
+    offset: usize,
+    line: Range<usize>,
+    /// The line's fields, and the index and range of the one that the cursor is in, which may be empty and not listed.
+    fields: Vec<Cell<'a>>,
+    index: usize,
+    field: Range<usize>,
+}
+
+impl Cursor<'_> {
+    fn text(&self, index: Option<usize>) -> &str {
+        index.and_then(|index| self.fields.get(index)).map_or("", |field| &field.text)
+    }
+}
+
 /// A record's `extent` is its line in each file.
 trait Dialect: Send + Sync {
     fn name(&self) -> &'static str;
@@ -30,6 +46,8 @@ trait Dialect: Send + Sync {
 
     /// For each file, a line like the one at `extent` with other words and tags.
     fn write(&self, files: &[SourceFile], extent: &[Place], words: &[&str], tags: &[String]) -> Option<Vec<String>>;
+
+    fn typing(&self, files: &[SourceFile], cursor: &Cursor, tagging: &Tagging) -> Option<Typing>;
 
     fn fits_a_tag(&self, tag: &str) -> bool {
         text::fits_a_field(tag)
@@ -145,6 +163,27 @@ impl Layout for Lines {
             range: text::whole_lines(&document.files[file].text, range),
         };
         Some(record.extent.iter().map(|line| edit::replace(whole(line), "")).collect())
+    }
+
+    fn marks(&self, document: &Document, record: &Record) -> Vec<Mark> {
+        let Ok(Parsed { rows, intent }) = self.dialect.parse(&document.files, &record.extent) else {
+            return Vec::new();
+        };
+        let is_beside = self.tagging.anchor == Anchor::WordsAndTags;
+        let mut marks = self.tagging.marks(&rows, if is_beside { StoredTags::BesideWords } else { StoredTags::Apart });
+        if let Some(Place { file, range }) = intent {
+            let text = (file, &*document.files[file].text);
+            marks.extend(marks::of_intent(record.utterance.intent.as_deref(), text, [range]));
+        }
+        marks
+    }
+
+    fn typing(&self, document: &Document, offset: usize) -> Option<Typing> {
+        let text = document.text();
+        let line = text::line_start(text, offset)..text::line_end(text, offset);
+        let (index, field) = typing::field_at(text, &line, offset, &[' ', '\t']);
+        let fields = cells(&document.files, &line.clone().into());
+        self.dialect.typing(&document.files, &Cursor { offset, line, fields, index, field }, &self.tagging)
     }
 
     fn places_of(&self, document: &Document, record: &Record, stretches: &[Range<usize>]) -> Option<Vec<Place>> {

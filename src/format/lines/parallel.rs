@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use super::{Dialect, Parsed, cells, pair_up, read_lines};
+use super::{Cursor, Dialect, Parsed, cells, pair_up, read_lines};
 use crate::finding::{Finding, Place};
 use crate::format::layout::{Companions, Recognised};
 use crate::format::tagged::{Anchor, Tagging};
-use crate::format::{ReadError, SourceFile, problem, text};
+use crate::format::{ReadError, SourceFile, Typing, problem, text};
 
 /// What the files' names end with. They may have a common start, as in `train.seq.in`.
 const NAMES: [&str; 3] = ["seq.in", "seq.out", "label"];
@@ -111,6 +111,19 @@ impl Dialect for Parallel {
         let mut lines = extent.iter().map(|line| files[line.file].text[line.range.clone()].to_owned()).collect_vec();
         (lines[self.words], lines[self.tags]) = (words.join(" "), tags.join(" "));
         Some(lines)
+    }
+
+    fn typing(&self, files: &[SourceFile], cursor: &Cursor, tagging: &Tagging) -> Option<Typing> {
+        let (text, words) = (&*files[0].text, &files[self.words]);
+        if self.tags != 0 {
+            return Typing::intent(text, cursor.line.clone(), cursor.offset).filter(|_| self.intents == Some(0));
+        }
+        let line = text::lines(&words.text, words.body()).nth(files[0].line_number(cursor.offset) - 1);
+        let words = cells(files, &Place { file: self.words, range: line.unwrap_or_default() });
+        let word = |index: Option<usize>| index.and_then(|index| words.get(index)).map_or("", |word| &word.text);
+        let before = cursor.index.checked_sub(1);
+        let previous = (word(before), cursor.text(before));
+        tagging.typing(text, cursor.field.clone(), cursor.offset, word(Some(cursor.index)), previous)
     }
 
     fn fits_an_intent(&self, intent: &str) -> bool {

@@ -8,9 +8,9 @@ use serde_json::{Map, Value};
 use super::annotation;
 use crate::display::quoted;
 use crate::finding::Finding;
-use crate::format::layout::slot_with_role;
+use crate::format::layout::{entity_role_group, slot_with_role};
 use crate::format::problem;
-use crate::format::{edit, spans, text};
+use crate::format::{Part, edit, spans, text};
 use crate::utterance::{Slot, Utterance};
 
 /// Parsed markup. Its ranges are in the markup, except for those of the utterance.
@@ -82,6 +82,30 @@ impl Marked {
         self.marks[slot].0..self.marks[slot].1.end
     }
 
+    /// Where the values, labels and roles stand in the markup.
+    pub fn parts(&self, markup: &str) -> Vec<(Part, Range<usize>)> {
+        let mut parts = Vec::new();
+        for (index, (slot, (open, annotation))) in self.utterance.slots.iter().zip(&self.marks).enumerate() {
+            parts.push((Part::Value(index), open + 1..annotation.start - 1));
+            let ((entity, role, _), annotation) = (entity_role_group(slot), &markup[annotation.clone()]);
+            if let Some(label) = annotation.strip_prefix('(') {
+                parts.push((Part::Label(index), text::range_of(markup, &label[..entity.len()])));
+                continue;
+            }
+            let role_in = |object| string_field(object, "\"role\"").filter(|role| !role.is_empty());
+            let mut objects = annotation.split_inclusive('}');
+            let own = objects.find_map(|object| {
+                let label = string_field(object, "\"entity\"").filter(|&label| label == entity)?;
+                (role_in(object) == role).then(|| (label, role_in(object)))
+            });
+            if let Some((label, role)) = own {
+                parts.push((Part::Label(index), text::range_of(markup, label)));
+                parts.extend(role.map(|role| (Part::Role(index), text::range_of(markup, role))));
+            }
+        }
+        parts
+    }
+
     /// An annotation for `slots`: this markup's own for the same label and synonym, or else one in its manner.
     pub fn annotation_like(&self, markup: &str, slots: &[Slot]) -> String {
         let annotations = self.marks.iter().map(|(_, annotation)| &markup[annotation.clone()]);
@@ -124,6 +148,14 @@ impl Marked {
         };
         slots.filter_map(finding_for).collect()
     }
+}
+
+/// A string member of a JSON object, as it is written.
+fn string_field<'a>(object: &'a str, quoted_key: &str) -> Option<&'a str> {
+    object.match_indices(quoted_key).find_map(|(at, _)| {
+        let value = object[at + quoted_key.len()..].trim_start().strip_prefix(':')?.trim_start().strip_prefix('"')?;
+        Some(value.split_once('"')?.0)
+    })
 }
 
 fn has_value(annotation: &str) -> bool {

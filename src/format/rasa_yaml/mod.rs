@@ -4,6 +4,7 @@ mod example;
 pub(super) mod lists;
 mod recover;
 mod tree;
+mod typing;
 
 use std::ops::Range;
 
@@ -13,7 +14,7 @@ use self::example::{Example, Site};
 use self::tree::{Fault, Node};
 use super::layout::{Layout, Reading, Recognised};
 use super::markup::{self, Marked};
-use super::{Document, ReadError, Record, SourceFile, Split, edit, error, problem, spans, text};
+use super::{Document, Mark, ReadError, Record, SourceFile, Split, Typing, edit, error, marks, problem, spans, text};
 use crate::finding::{Edit, Finding};
 use crate::utterance::{Slot, Utterance};
 
@@ -23,6 +24,8 @@ const ITEM_KINDS: [&str; 4] = ["intent", "synonym", "regex", "lookup"];
 struct RasaYaml {
     /// For each record, how it is stored and what goes when it is removed.
     sites: Vec<(Site, Option<Range<usize>>)>,
+    /// The first record of each intent, and where its name stands.
+    intents: Vec<(usize, Range<usize>)>,
     /// The kinds of item in the file that hold no utterances.
     other_kinds: Vec<&'static str>,
 }
@@ -75,10 +78,10 @@ pub fn read(file: &SourceFile) -> Result<Recognised, ReadError> {
 
 impl RasaYaml {
     fn read_intent(&mut self, text: &str, item: &Node, split: Split, reading: &mut Reading) {
-        let (Some([key, intent]), Some(examples)) = (item.named("intent").next(), item.named("examples").next()) else {
+        let (Some([key, name]), Some(examples)) = (item.named("intent").next(), item.named("examples").next()) else {
             return;
         };
-        let Some(intent) = intent.text().filter(|name| !matches!(*name, "" | "~")) else {
+        let Some(intent) = name.text().filter(|name| !matches!(*name, "" | "~")) else {
             let message = "Rasa skips an intent that has no name";
             return reading.problems.push(problem::warning(problem::SKIPPED_EXAMPLE, key.range.clone(), message));
         };
@@ -89,6 +92,8 @@ impl RasaYaml {
         let examples = example::examples(text, examples, &mut reading.problems);
         // An intent with no examples left would be an error to Rasa.
         let whole_item = (examples.len() == 1).then(|| example::dashed_lines(text, item.members()[0][0].range.start));
+        let spelt = text[name.range.clone()].find(intent).map(|at| name.range.start + at);
+        self.intents.push((self.sites.len(), spelt.map_or(0..0, |at| at..at + intent.len())));
         for example in examples {
             let (record, findings) = record(&example, intent, split);
             reading.keep(record, findings);
@@ -98,7 +103,11 @@ impl RasaYaml {
     }
 
     fn site(&self, record: &Record) -> &(Site, Option<Range<usize>>) {
-        &self.sites[self.sites.partition_point(|(site, _)| site.extent.start < record.range().start)]
+        &self.sites[self.index_of(record)]
+    }
+
+    fn index_of(&self, record: &Record) -> usize {
+        self.sites.partition_point(|(site, _)| site.extent.start < record.range().start)
     }
 }
 
@@ -169,6 +178,25 @@ impl Layout for RasaYaml {
 
     fn set_intent(&self, _: &Document, _: &Record, _: &str) -> Option<Vec<Edit>> {
         None
+    }
+
+    fn marks(&self, document: &Document, record: &Record) -> Vec<Mark> {
+        let (text, index) = (document.text(), self.index_of(record));
+        let (_, intent) = &self.intents[self.intents.partition_point(|&(first, _)| first <= index) - 1];
+        let mut marks = marks::of_intent(record.utterance.intent.as_deref(), (0, text), [intent.clone()]);
+        // Quotes and escapes around the slots do not hide them.
+        let scalar = &self.sites[index].0.scalar;
+        let marked = Marked::parse(&text[scalar.clone()]);
+        let labels = |utterance: &Utterance| utterance.slots.iter().map(|slot| slot.label.clone()).collect::<Vec<_>>();
+        if labels(&marked.utterance) == labels(&record.utterance) {
+            let parts = marked.parts(&text[scalar.clone()]).into_iter();
+            marks.extend(parts.map(|(part, range)| Mark::new(part, text::shifted(&range, scalar.start))));
+        }
+        marks
+    }
+
+    fn typing(&self, document: &Document, offset: usize) -> Option<Typing> {
+        typing::typing(document.text(), offset)
     }
 
     fn unread(&self, _: &Document) -> Vec<String> {

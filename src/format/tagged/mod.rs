@@ -1,6 +1,7 @@
 //! What the formats with one tag for each token share.
 
 mod check;
+mod marks;
 mod reader;
 mod scheme;
 
@@ -8,6 +9,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 pub use self::check::length_mismatch;
+pub use self::marks::{StoredTags, Token};
 pub use self::reader::TagReader;
 pub use self::scheme::{Scheme, Span, Spelling, is_labelled_tag, is_tag};
 use super::{edit, spans, text};

@@ -5,6 +5,7 @@ mod dialect;
 mod entry;
 mod list;
 mod located;
+mod moving;
 mod unit;
 mod write;
 
@@ -25,10 +26,11 @@ use super::fields;
 use super::shape::{self, List, Shape};
 use super::style::Style;
 use super::tree::{Node, StringMap};
+use super::typing::OpenString;
 use crate::finding::{Finding, Place};
-use crate::format::Record;
-use crate::format::layout::Reading;
+use crate::format::layout::{Reading, Relocate, entity_role_group};
 use crate::format::spans;
+use crate::format::{Expected, Mark, Part, Record, Typing};
 use crate::utterance::Utterance;
 
 struct Offsets {
@@ -132,18 +134,8 @@ impl Shape for Offsets {
         }
         let located = self.fields.locate(record, &draft.source.text);
         let ruler = Ruler::new(&new.text, self.unit_for(&located, new)?);
-        let token_list = record.get("tokens").filter(|list| list.items().next().is_some());
-        let writer = SpanWriter::for_new_text(
-            token_list.map(|_| new.token_ranges().into_owned()).unwrap_or_default(),
-            &ruler,
-            style,
-        );
-
-        let mut changes = Changes::new(style);
+        let (writer, mut changes) = SpanWriter::for_new_text(record, new, &ruler, style)?;
         changes.replace(self.fields.text(record)?, style.string(&new.text));
-        if let Some(list) = token_list {
-            changes.replace(list, writer.token_list(list)?);
-        }
         let results = self.fields.spans(record).into_iter().flat_map(Node::items);
         let kept = results.filter(|&result| !self.fields.is_span(result) && choices(result).is_some()).map(|result| {
             let mut unchanged = Changes::new(style);
@@ -176,6 +168,43 @@ impl Shape for Offsets {
 
     fn places_of(&self, record: Node, _: &Utterance, stretches: &[Range<usize>]) -> Option<Vec<Place>> {
         Some(StringMap::new(self.fields.text(record)?).places_of(stretches))
+    }
+
+    fn marks(&self, record: Node, utterance: &Utterance) -> Vec<Mark> {
+        let Some(map) = self.fields.text(record).map(StringMap::new) else { return Vec::new() };
+        let mut marks = Vec::new();
+        for (index, Span { entry, slot }) in self.fields.locate(record, &utterance.text).spans.iter().enumerate() {
+            let role = entity_role_group(slot).1.and(entry.holder.get("role"));
+            let last_offset = if entry.end.range().start > entry.start.range().start { entry.end } else { entry.start };
+            marks.push(Mark::new(Part::Value(index), map.in_file(&slot.range)));
+            marks.push(Mark::new(Part::Label(index), entry.label.content()));
+            marks.extend(role.map(|role| Mark::new(Part::Role(index), role.content())));
+            marks.push(Mark::new(Part::Pointer(index), last_offset.range()));
+        }
+        marks
+    }
+
+    fn typing(&self, string: &OpenString, _: Option<Node>) -> Option<Typing> {
+        let list = self.model_list.clone().unwrap_or_else(|| format!("[{}]", self.fields.dialect.blank_span));
+        let list = super::parse::value(&list, 0..list.len())?;
+        let model = list.root().items().find_map(Entry::parse)?;
+        let is_number = |element: &&str| element.parse::<f64>().is_ok();
+        let expected = match (string.key, string.earlier.as_deref()) {
+            ("", Some([start, end])) if is_number(start) && is_number(end) => Expected::Label,
+            ("role", None) if model.takes_roles() => Expected::Role,
+            (key, _) if key.is_empty() || key != model.label_key => return None,
+            _ if model.takes_roles() => Expected::Entity,
+            _ => Expected::Label,
+        };
+        Some(Typing::new(expected, string.range.clone()))
+    }
+
+    fn stored_offsets(&self, record: Node) -> Option<Range<usize>> {
+        self.fields.spans(record).map(Node::range)
+    }
+
+    fn move_spans<'s>(&self, record: Node, draft: &Draft<'s>, to: Relocate) -> Option<Changes<'s>> {
+        self.move_stored_spans(record, draft, to)
     }
 
     fn intent_node<'a>(&self, record: Node<'a>) -> Option<Node<'a>> {

@@ -10,7 +10,7 @@ use crate::format::json::draft::{self, Draft};
 use crate::format::json::style::{Style, number_like};
 use crate::format::json::tree::{Kind, Node};
 use crate::format::layout::entity_role_group;
-use crate::utterance::Slot;
+use crate::utterance::{Slot, Utterance};
 
 /// Keys that say how a span was made in the tool, whatever it covers.
 const SETTING_KEYS: [&str; 7] = ["from_name", "to_name", "type", "origin", "role", "group", "extractor"];
@@ -29,8 +29,21 @@ impl<'a, 's> SpanWriter<'a, 's> {
         Self { ruler, style, stored_tokens: record.get("tokens"), tokens: OnceCell::new() }
     }
 
-    pub fn for_new_text(tokens: Vec<Range<usize>>, ruler: &'a Ruler, style: &'s Style) -> Self {
-        Self { ruler, style, stored_tokens: None, tokens: tokens.into() }
+    /// Also gives the change to the record's list of tokens, if it has one.
+    pub fn for_new_text(
+        record: Node,
+        new: &Utterance,
+        ruler: &'a Ruler,
+        style: &'s Style,
+    ) -> Option<(Self, Changes<'s>)> {
+        let list = record.get("tokens").filter(|list| list.items().next().is_some());
+        let tokens = list.map(|_| new.token_ranges().into_owned()).unwrap_or_default();
+        let (writer, mut changes) =
+            (Self { ruler, style, stored_tokens: None, tokens: tokens.into() }, Changes::new(style));
+        if let Some(list) = list {
+            changes.replace(list, writer.token_list(list)?);
+        }
+        Some((writer, changes))
     }
 
     fn tokens(&self) -> &[Range<usize>] {
@@ -108,7 +121,7 @@ impl<'a, 's> SpanWriter<'a, 's> {
     }
 
     /// The new text's tokens, in a list like `model`.
-    pub fn token_list(&self, model: Node) -> Option<String> {
+    fn token_list(&self, model: Node) -> Option<String> {
         let (text, model_token) = (self.ruler.text, model.items().next()?);
         let write = |(index, range): (usize, &Range<usize>)| {
             if model_token.kind() != Kind::Object {
