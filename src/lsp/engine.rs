@@ -16,6 +16,7 @@ use super::workspace::Scope;
 use crate::augment::{Outcome, Paraphraser, Request};
 use crate::display::inert;
 use crate::format::Split;
+use crate::model::device::Device;
 use crate::model::{Model, Workload};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
@@ -39,6 +40,12 @@ enum Phase {
     Failed,
 }
 
+impl Status {
+    fn ready(model: &Model) -> Self {
+        Self { state: Phase::Ready, model: Some("built in".into()), device: Some(model.device().into()), message: None }
+    }
+}
+
 impl Notification for Status {
     type Params = Self;
     const METHOD: &'static str = "slotsmith/status";
@@ -49,6 +56,7 @@ pub struct Engine {
     /// Requests wait here, where that takes no thread and a cancelled one just leaves.
     queue: Arc<tokio::sync::Mutex<()>>,
     reports: (mpsc::UnboundedSender<Status>, Mutex<Option<mpsc::UnboundedReceiver<Status>>>),
+    default_device: Device,
     has_warmed_up: AtomicBool,
     is_stopping: AtomicBool,
 }
@@ -56,6 +64,8 @@ pub struct Engine {
 #[derive(Default)]
 struct Inner {
     model: Option<Result<Model, String>>,
+    /// What was chosen when the model was loaded.
+    device: Device,
     learnt: Option<Learnt>,
 }
 
@@ -81,6 +91,7 @@ impl Default for Engine {
             inner: Mutex::default(),
             queue: Arc::default(),
             reports: (sender, Mutex::new(Some(receiver))),
+            default_device: Device::chosen(),
             has_warmed_up: AtomicBool::new(false),
             is_stopping: AtomicBool::new(false),
         }
@@ -94,16 +105,20 @@ impl Engine {
         drop(lock(&self.inner));
     }
 
+    /// Whether that is a change, after which the model is loaded again.
+    pub fn move_to(&self, device: Option<Device>) -> bool {
+        let device = device.unwrap_or(self.default_device);
+        let is_change = device != Device::chosen();
+        device.choose();
+        self.has_warmed_up.fetch_and(!is_change, Ordering::Relaxed);
+        is_change
+    }
+
     fn load(&self) -> Result<Model, String> {
         _ = self.reports.0.send(Status { state: Phase::Loading, ..Status::default() });
         let model = Model::load(None, Workload::Interactive).map_err(|error| format!("{error:#}"));
         _ = self.reports.0.send(match &model {
-            Ok(model) => Status {
-                state: Phase::Ready,
-                model: Some("built in".into()),
-                device: Some(model.device().into()),
-                message: None,
-            },
+            Ok(model) => Status::ready(model),
             Err(error) => Status { state: Phase::Failed, message: Some(inert(error)), ..Status::default() },
         });
         model
@@ -115,8 +130,12 @@ impl Engine {
         split: Split,
         work: impl FnOnce(&Model, &Paraphraser) -> anyhow::Result<T>,
     ) -> anyhow::Result<T> {
-        let Inner { model, learnt } = &mut *lock(&self.inner);
+        let Inner { model, device, learnt } = &mut *lock(&self.inner);
         anyhow::ensure!(!self.is_stopping.load(Ordering::Relaxed), "the server is stopping");
+        let chosen = Device::chosen();
+        if std::mem::replace(device, chosen) != chosen {
+            *model = None;
+        }
         let model = model.get_or_insert_with(|| self.load()).as_ref().map_err(|error| anyhow::anyhow!("{error}"))?;
         let outdated = learnt.take_if(|learnt| !learnt.is_of(scope, split));
         let uri = &scope.own().texts[0].uri;
@@ -127,7 +146,11 @@ impl Engine {
             split,
             paraphraser: scope.with_dataset(|dataset| Paraphraser::for_document(model, dataset, split, earlier)),
         });
-        work(model, &learnt.paraphraser)
+        let (began_on, result) = (model.device(), work(model, &learnt.paraphraser));
+        if model.device() != began_on {
+            _ = self.reports.0.send(Status::ready(model));
+        }
+        result
     }
 }
 

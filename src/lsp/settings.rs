@@ -2,12 +2,15 @@
 
 use serde::Deserialize;
 
+use crate::model::device::Device;
 use crate::template::RANKS;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Settings {
     pub rank: Option<usize>,
+    /// None leaves it to `--device`.
+    pub device: Option<Device>,
     pub code_lens: bool,
     pub inlay_hints: bool,
     pub semantic_tokens: bool,
@@ -15,7 +18,7 @@ pub struct Settings {
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { rank: None, code_lens: true, inlay_hints: true, semantic_tokens: true }
+        Self { rank: None, device: None, code_lens: true, inlay_hints: true, semantic_tokens: true }
     }
 }
 

@@ -105,6 +105,9 @@ impl State {
             }
         };
         let (old, features) = (std::mem::replace(&mut *lock(&self.settings), new), self.features());
+        if self.engine.move_to(new.device) {
+            self.changed.notify_one();
+        }
         if old.code_lens != new.code_lens && features.refreshes_lenses {
             self.ask::<request::CodeLensRefresh>(());
         }

@@ -1,6 +1,11 @@
 //! The choice between the CPU and a GPU.
 
-use crate::support::{Folder, Ran};
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+use crate::client::Client;
+use crate::support::{BINARY, Folder, Ran, conll};
 
 const PARAPHRASE: [&str; 5] =
     ["paraphrase", "--format", "json", "--text", "find a [cheap](price) hotel in [Oslo](city)"];
@@ -26,6 +31,28 @@ fn without_a_working_gpu_auto_takes_the_cpu_and_gpu_fails() {
         let ran = run(&folder, &no_driver, "gpu", &PARAPHRASE);
         assert!(ran.status == 2 && ran.stdout.is_empty() && ran.stderr.contains("no GPU can run"), "{}", ran.stderr);
     }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_server_follows_the_device_setting() {
+    let mut command = Command::new(BINARY);
+    command.env("VK_DRIVER_FILES", "/nowhere");
+    let folder = Folder::with(&[("a.conll", &conll(&["book a flight to [oslo](city)"]))]);
+    let mut client = Client::launch(
+        folder,
+        command,
+        json!({ "capabilities": {}, "initializationOptions": { "status": true, "device": "gpu" } }),
+    );
+    let status = |client: &mut Client, state: &str| -> Value {
+        client.wait_for(|message| message["params"]["state"] == state)["params"].take()
+    };
+    client.open("a.conll");
+    assert!(status(&mut client, "failed")["message"].as_str().unwrap().contains("no GPU can run"));
+
+    client.notify("workspace/didChangeConfiguration", json!({ "settings": { "slotsmith": { "device": "cpu" } } }));
+    assert_eq!(status(&mut client, "ready")["device"], "CPU");
+    assert!(client.actions("a.conll", 0, json!({ "only": ["refactor.augment.one"] })).len() > 1);
 }
 
 #[cfg(unix)]
