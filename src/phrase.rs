@@ -92,6 +92,25 @@ impl Phrase {
         Self { parts, ending }
     }
 
+    /// Each token or slot as it stands, for languages whose spelling and punctuation slotsmith does not know.
+    pub fn by_token(utterance: &Utterance) -> Self {
+        let (mut parts, mut next_slot) = (Vec::<Part>::new(), 0);
+        for token in utterance.token_ranges().iter() {
+            let is_inside = utterance.slots[..next_slot].last().is_some_and(|slot| token.start < slot.range.end);
+            let (start, first_slot) = parts
+                .pop_if(|_| is_inside)
+                .map_or((token.start, next_slot), |open| (open.range.start, open.slots.start));
+            next_slot += utterance.slots[next_slot..].iter().take_while(|slot| slot.range.start < token.end).count();
+            let range = start..token.end;
+            parts.push(Part {
+                text: utterance.text[range.clone()].to_lowercase(),
+                range,
+                slots: first_slot..next_slot,
+            });
+        }
+        Self { parts, ending: utterance.text.len()..utterance.text.len() }
+    }
+
     pub fn words(&self) -> impl Iterator<Item = &str> {
         self.parts.iter().filter_map(Part::word)
     }

@@ -63,7 +63,7 @@ impl<'a> Augmenter<'a> {
         let finished = self.watch.counter("Paraphrasing", alike.len());
         let paraphrase = |group: Vec<usize>| {
             let fits = |new: &Utterance| (order.fits)(group[0], new);
-            let found = self.paraphraser.suggest_by_model(model, self.examples[group[0]], request, &fits)?;
+            let found = self.paraphraser.suggest(model, self.examples[group[0]], request, &fits)?;
             finished()?;
             Ok((found.unwrap_or_default().into_iter().map(|it| it.utterance).collect_vec(), group))
         };

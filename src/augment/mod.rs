@@ -5,12 +5,13 @@ pub mod bulk;
 mod choose;
 mod duties;
 pub mod generator;
-mod genre;
+pub(crate) mod genre;
 mod intents;
-mod language;
+pub(crate) mod language;
 pub mod mix;
+mod own_words;
 mod profile;
-mod recombine;
+pub(crate) mod recombine;
 mod rules;
 mod search;
 mod shortlist;
@@ -24,17 +25,18 @@ use std::sync::atomic::AtomicBool;
 use itertools::Itertools;
 
 use self::choose::{Candidate, choose, outline};
+use self::own_words::OwnWords;
 use self::profile::{IntentProfile, Profile};
 use self::rules::Rules;
 use self::search::{Hypothesis, Search};
 use self::shortlist::Shortlist;
 use self::style::Style;
 use self::terms::Term;
+pub use self::values::kind::knob;
 use crate::check::Screen;
 use crate::dataset::Dataset;
 use crate::english;
 use crate::format::{Document, Split};
-use crate::model::vocabulary::WordId;
 use crate::model::{Choice, Model};
 use crate::phrase::Phrase;
 use crate::template::Template;
@@ -60,6 +62,23 @@ pub struct Suggestion {
     pub diversity: f64,
     /// The rank that the model was asked for.
     pub rank: usize,
+    pub origin: Origin,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Model,
+    /// Put together from the dataset's utterances, where no model writes its language.
+    Dataset,
+}
+
+impl Origin {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Model => "model",
+            Self::Dataset => "dataset",
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, thiserror::Error)]
@@ -68,7 +87,7 @@ pub enum Declined {
     Faulty,
     #[error("it has more than {MAX_WORDS} words")]
     TooLong,
-    #[error("it does not read as English, and the model only writes English")]
+    #[error("it does not read as English, and there are no others in its language to learn from")]
     NotEnglish,
     #[error("it is prose, and the model only rewords requests and questions")]
     Prose,
@@ -87,6 +106,13 @@ pub struct Request<'a> {
     pub cancelled: Option<&'a AtomicBool>,
 }
 
+impl Request<'_> {
+    /// Each beam's rank, and whether it is strict.
+    fn starts(&self) -> Vec<(usize, bool)> {
+        self.rank.map_or(MIXED_RANKS.to_vec(), |rank| vec![(rank, true), (rank, false)])
+    }
+}
+
 /// What is known of one file and the data around it.
 pub struct Paraphraser {
     profile: Profile,
@@ -94,6 +120,8 @@ pub struct Paraphraser {
     is_english: bool,
     is_prose: bool,
     screen: Screen,
+    /// Where the shipped model cannot write.
+    own_words: Option<OwnWords>,
 }
 
 /// The utterance being paraphrased, with what is known about it.
@@ -112,13 +140,14 @@ impl Paraphraser {
     fn new(model: &Model, file: &[&Utterance], dataset: &[&Utterance], earlier: Option<Self>) -> Self {
         let screen = earlier.map(|earlier| earlier.screen).filter(|screen| screen.is_fresh(dataset.len()));
         let screen = screen.unwrap_or_else(|| Screen::new(dataset));
-        let is_english = language::is_english_file(file, &model.vocabulary);
+        let is_english = language::is_english_file(file, model.english());
         Self {
             profile: Profile::new(dataset),
             style: Style::of(file),
             is_english,
             is_prose: genre::is_prose_file(file),
             screen,
+            own_words: (model.has_own_words || (!is_english && dataset.len() > 1)).then(|| OwnWords::new(dataset)),
         }
     }
 
@@ -139,53 +168,35 @@ impl Paraphraser {
         if !document.records[record].can_augment {
             return Ok(Err(Declined::Faulty));
         }
-        self.suggest_by_model(model, &document.records[record].utterance, request, &|new| {
-            document.can_hold(record, new)
-        })
+        self.suggest(model, &document.records[record].utterance, request, &|new| document.can_hold(record, new))
     }
 
     /// Suggestions for an utterance that is in no file.
     pub fn suggest_alone(model: &Model, utterance: &Utterance, request: Request) -> anyhow::Result<Outcome> {
-        Self::new(model, &[utterance], &[utterance], None).suggest_by_model(model, utterance, request, &|_| true)
+        Self::new(model, &[utterance], &[utterance], None).suggest(model, utterance, request, &|_| true)
     }
 
-    fn suggest_by_model(
+    fn suggest(
         &self,
         model: &Model,
         utterance: &Utterance,
         request: Request,
         fits: &dyn Fn(&Utterance) -> bool,
     ) -> anyhow::Result<Outcome> {
-        let source = match self.source(model, utterance) {
-            Ok(source) => source,
-            Err(declined) => return Ok(Err(declined)),
-        };
-        let shortlist = Shortlist::new(&source, &model.vocabulary);
-        let rules = Rules::new(&source, &shortlist);
-        let starts = request.rank.map_or(MIXED_RANKS.to_vec(), |rank| vec![(rank, true), (rank, false)]);
-        let start_choices =
-            starts.iter().map(|&(rank, strict)| Choice { word: WordId::start(rank, strict), parts: vec![] });
-        let choices = shortlist.choices.iter().cloned().chain(start_choices).collect_vec();
-
         let passes = self.screen.for_source(utterance);
-        let mut found: Vec<Hypothesis> = Vec::new();
-        let mut suggestions = Vec::new();
-        // Most utterances need only the narrow search.
-        for effort in [1, 3] {
-            let width = (effort * ROWS_A_SUGGESTION * request.count.clamp(2, 25)).div_ceil(starts.len());
-            let search = Search { rules: &rules, beams: starts.len(), width, cancelled: request.cancelled };
-            found.extend(model.decode(&source.phrase.parts, &choices, |decoder| search.run(decoder))?);
-            let candidates = found.iter().filter_map(|hypothesis| {
-                let candidate = candidate(&source, &shortlist, hypothesis, starts[hypothesis.beam].0);
-                (passes(&candidate.value.utterance) && fits(&candidate.value.utterance)).then_some(candidate)
-            });
-            suggestions =
-                choose(&outline(&source.terms.iter().collect_vec()), candidates.collect(), request.count, request.rank);
-            if suggestions.len() >= request.count.min(ENOUGH) {
-                break;
+        let passes = &|new: &Utterance| passes(new) && fits(new);
+        match (self.source(model, utterance), &self.own_words) {
+            (Err(Declined::NotEnglish), Some(_)) if self.is_prose => Ok(Err(Declined::Prose)),
+            (Err(Declined::NotEnglish), Some(own)) if !model.has_own_words => {
+                own.suggest(None, utterance, request, passes)
             }
+            (Ok(_) | Err(Declined::NotEnglish), Some(own)) if model.has_own_words => {
+                let found = own.suggest(Some(model), utterance, request, passes)?;
+                if found.is_ok() { Ok(found) } else { own.suggest(None, utterance, request, passes) }
+            }
+            (Ok(source), _) => source.reword(model, request, passes),
+            (Err(declined), _) => Ok(Err(declined)),
         }
-        Ok(if suggestions.is_empty() { Err(Declined::NothingSafe) } else { Ok(suggestions) })
     }
 
     fn source<'a>(&'a self, model: &Model, utterance: &'a Utterance) -> Result<Source<'a>, Declined> {
@@ -197,7 +208,7 @@ impl Paraphraser {
         if terms.is_empty() {
             return Err(Declined::NothingSafe);
         }
-        if !language::is_english(&terms, self.is_english, &model.vocabulary) {
+        if !language::is_english(&terms, self.is_english, model.english()) {
             return Err(Declined::NotEnglish);
         }
         if self.is_prose && !genre::opens_as_a_request(&terms) {
@@ -215,6 +226,36 @@ impl Paraphraser {
     }
 }
 
+impl Source<'_> {
+    fn reword(self, model: &Model, request: Request, passes: &dyn Fn(&Utterance) -> bool) -> anyhow::Result<Outcome> {
+        let source = self;
+        let shortlist = Shortlist::new(&source, &model.vocabulary);
+        let rules = Rules::new(&source, &shortlist);
+        let starts = request.starts();
+        let start_choices = starts.iter().map(|&(rank, strict)| Choice::start(rank, strict));
+        let choices = shortlist.choices.iter().cloned().chain(start_choices).collect_vec();
+
+        let mut found: Vec<Hypothesis> = Vec::new();
+        let mut suggestions = Vec::new();
+        // Most utterances need only the narrow search.
+        for effort in [1, 3] {
+            let width = (effort * ROWS_A_SUGGESTION * request.count.clamp(2, 25)).div_ceil(starts.len());
+            let search = Search { guide: &rules, beams: starts.len(), width, cancelled: request.cancelled };
+            found.extend(model.decode(&source.phrase.parts, &choices, |decoder| search.run(decoder))?);
+            let candidates = found.iter().filter_map(|hypothesis| {
+                let candidate = candidate(&source, &shortlist, hypothesis, starts[hypothesis.beam].0);
+                passes(&candidate.value.utterance).then_some(candidate)
+            });
+            suggestions =
+                choose(&outline(&source.terms.iter().collect_vec()), candidates.collect(), request.count, request.rank);
+            if suggestions.len() >= request.count.min(ENOUGH) {
+                break;
+            }
+        }
+        Ok(if suggestions.is_empty() { Err(Declined::NothingSafe) } else { Ok(suggestions) })
+    }
+}
+
 fn candidate<'a>(
     source: &Source,
     shortlist: &'a Shortlist,
@@ -228,7 +269,11 @@ fn candidate<'a>(
     let is_fronted =
         (terms[0].plain().is_none() || terms[0].is(english::is_preposition)) && *terms[0] != source.terms[0];
     let score = hypothesis.score - if is_fronted { FRONTING_COST } else { 0.0 };
-    Candidate { outline: outline(&terms), score, value: Suggestion { utterance, diversity, rank } }
+    Candidate {
+        outline: outline(&terms),
+        score,
+        value: Suggestion { utterance, diversity, rank, origin: Origin::Model },
+    }
 }
 
 /// Enough utterances, spread over a file, to show its habits.

@@ -70,7 +70,7 @@ impl<'a> Chain<'a> {
 
     /// What a negation or a second sentence covers would change with its neighbours.
     fn can_be_cut(&self) -> bool {
-        let binds = |unit: &Unit| english::is_negation(&unit.text) || is_foreign_negation(&unit.text);
+        let binds = |unit: &Unit| crate::foreign::is_negation(&unit.text);
         self.units.len() <= LONGEST && !self.units.iter().any(binds)
     }
 
@@ -117,29 +117,6 @@ impl Unit {
         (english::is_preposition(&self.text) && !matches!(&*self.text, "of" | "out" | "as"))
             || (english::role_stem(&self.text).is_some() && self.text.ends_with("ing"))
     }
-}
-
-pub fn is_foreign_negation(word: &str) -> bool {
-    matches!(
-        word,
-        "nunca"
-            | "sin"
-            | "pas"
-            | "ne"
-            | "sans"
-            | "nicht"
-            | "kein"
-            | "keine"
-            | "ohne"
-            | "não"
-            | "niet"
-            | "geen"
-            | "не"
-            | "нет"
-            | "不"
-            | "别"
-            | "没"
-    )
 }
 
 impl<'a> Recombiner<'a> {

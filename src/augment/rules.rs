@@ -6,7 +6,8 @@ use itertools::Itertools;
 use super::Source;
 use super::duties::{Duty, duties};
 use super::profile::IntentProfile;
-use super::shortlist::{END, Shortlist};
+use super::search::{END, Guide};
+use super::shortlist::Shortlist;
 use super::terms::{self, Class, Context, Cue, Determiner, Lead, Term};
 use crate::english;
 use crate::phrase::ValueShape;
@@ -20,7 +21,7 @@ const VALUE_WORDS: usize = 4;
 
 pub struct Rules<'a> {
     source: &'a Source<'a>,
-    pub shortlist: &'a Shortlist,
+    shortlist: &'a Shortlist,
     duties: Vec<Duty>,
     /// For each choice, the duties that it can meet, in order.
     meets: Vec<Vec<usize>>,
@@ -185,19 +186,31 @@ impl<'a> Rules<'a> {
             && !profile.has_wording(&terms::wording(terms))
             && intent.zip(self.intent_margin).is_none_or(keeps_intent)
     }
+}
 
-    /// How many more slots and words the prefix needs before it may end.
-    pub fn owed(&self, prefix: &[usize]) -> usize {
+impl Guide for Rules<'_> {
+    fn scored(&self) -> usize {
+        self.shortlist.choices.len()
+    }
+
+    fn writable(&self) -> usize {
+        self.shortlist.writable()
+    }
+
+    fn continuation(&self, prefix: &[usize]) -> Option<usize> {
+        self.shortlist.continuation(prefix)
+    }
+
+    fn owed(&self, prefix: &[usize]) -> usize {
         self.unmet(self.met(prefix)).filter(|(_, duty)| !duty.is_replaceable).count()
     }
 
-    /// Whether the choice is one of those.
-    pub fn pays(&self, prefix: &[usize], choice: usize) -> bool {
+    fn pays(&self, prefix: &[usize], choice: usize) -> bool {
         !self.meets[choice].is_empty()
             && self.next_duty(self.met(prefix), choice).is_some_and(|duty| !self.duties[duty].is_replaceable)
     }
 
-    pub fn allows(&self, prefix: &[usize], choice: usize) -> bool {
+    fn allows(&self, prefix: &[usize], choice: usize) -> bool {
         let terms = self.shortlist.terms(prefix);
         if choice == END {
             return self.may_follow_slot(prefix, &terms, None) && self.may_end(prefix, &terms);

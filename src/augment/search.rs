@@ -4,9 +4,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::ensure;
 
-use super::rules::Rules;
-use super::shortlist::END;
 use crate::model::{Decoder, Row};
+
+/// The index of the choice that ends a paraphrase.
+pub const END: usize = 0;
 
 // Scores are log probabilities.
 const LEAST_WORD_SCORE: f32 = -6.0;
@@ -31,8 +32,30 @@ pub struct Hypothesis {
     pub score: f32,
 }
 
+/// What the search may write. Choices are numbered from [`END`].
+pub trait Guide {
+    /// How many choices the decoder scores, before the beams' starts.
+    fn scored(&self) -> usize;
+
+    /// How many of those may be made.
+    fn writable(&self) -> usize;
+
+    /// How many more slots and words the prefix needs before it may end.
+    fn owed(&self, prefix: &[usize]) -> usize;
+
+    /// Whether the choice is one of those.
+    fn pays(&self, prefix: &[usize], choice: usize) -> bool;
+
+    fn allows(&self, prefix: &[usize], choice: usize) -> bool;
+
+    /// The choice with which the source itself goes on.
+    fn continuation(&self, _prefix: &[usize]) -> Option<usize> {
+        None
+    }
+}
+
 pub struct Search<'a> {
-    pub rules: &'a Rules<'a>,
+    pub guide: &'a dyn Guide,
     pub beams: usize,
     pub width: usize,
     pub cancelled: Option<&'a AtomicBool>,
@@ -49,7 +72,7 @@ struct Extension {
 impl Search<'_> {
     /// Every hypothesis that the rules let end. The decoder's choices are the shortlist's, and then each beam's start.
     pub fn run(&self, decoder: &mut dyn Decoder) -> anyhow::Result<Vec<Hypothesis>> {
-        let first_start = self.rules.shortlist.choices.len();
+        let first_start = self.guide.scored();
         let mut live: Vec<_> =
             (0..self.beams).map(|beam| Hypothesis { beam, choices: Vec::new(), score: 0.0 }).collect();
         let mut rows: Vec<_> = (0..self.beams).map(|beam| Row { choice: first_start + beam, parent: None }).collect();
@@ -63,7 +86,7 @@ impl Search<'_> {
             for Extension { from, choice, score, .. } in self.extensions(&live, &logits) {
                 let parent = &live[from];
                 if (choice != END && !self.has_room(&next, parent, choice))
-                    || !self.rules.allows(&parent.choices, choice)
+                    || !self.guide.allows(&parent.choices, choice)
                 {
                     continue;
                 }
@@ -94,18 +117,18 @@ impl Search<'_> {
 
     /// The likely ways to go on, best first.
     fn extensions(&self, live: &[Hypothesis], logits: &[f32]) -> Vec<Extension> {
-        let (scored, writable) = (self.rules.shortlist.choices.len(), self.rules.shortlist.writable());
+        let (scored, writable) = (self.guide.scored(), self.guide.writable());
         let mut extensions = Vec::new();
         for (from, (parent, logits)) in live.iter().zip(logits.chunks(scored + self.beams)).enumerate() {
             let (prefix, total) = (&parent.choices, log_sum_exp(&logits[..scored]));
-            let (owed, continuation) = (self.rules.owed(prefix), self.rules.shortlist.continuation(prefix));
+            let (owed, continuation) = (self.guide.owed(prefix), self.guide.continuation(prefix));
             let open = if owed == 0 && logits[END] - total > FINISHED_SCORE { END + 1 } else { writable };
             for (choice, logit) in logits[..open].iter().enumerate() {
                 let least = if continuation == Some(choice) { LEAST_COPIED_SCORE } else { f32::MIN };
                 let own = (logit - total).max(least);
                 let score = parent.score + own;
                 if own > LEAST_WORD_SCORE && score > SLACK + LEAST_MEAN_SCORE * (prefix.len() + 1) as f32 {
-                    let owed = owed - usize::from(self.rules.pays(prefix, choice));
+                    let owed = owed - usize::from(self.guide.pays(prefix, choice));
                     extensions.push(Extension { from, choice, score, priority: score - DUTY_COST * owed as f32 });
                 }
             }
@@ -126,7 +149,7 @@ mod tests {
 
     use super::*;
     use crate::augment::terms::Class;
-    use crate::augment::{Phrase, Profile, Shortlist, Source, Style, Term};
+    use crate::augment::{Phrase, Profile, Rules, Shortlist, Source, Style, Term};
     use crate::format::parse_markup;
     use crate::model::vocabulary::Vocabulary;
 
@@ -152,15 +175,13 @@ mod tests {
 
     #[test]
     fn whatever_the_model_says_slots_roles_and_negations_are_kept() {
-        let vocabulary =
-            Vocabulary::new(include_bytes!("../../models/tokenizer.json"), include_bytes!("../../models/words.txt"))
-                .unwrap();
+        let vocabulary = Vocabulary::shipped();
         let utterance = &parse_markup("not from [Uig](origin) to [Oban](goal)").unwrap();
         let (phrase, profile, style) =
             (Phrase::bound(utterance), &Profile::new(&[utterance]), &Style::of(&[utterance]));
         let source = Source { utterance, terms: Term::all(utterance, &phrase), phrase, profile, intent: None, style };
-        let shortlist = Shortlist::new(&source, &vocabulary);
-        let search = Search { rules: &Rules::new(&source, &shortlist), beams: 4, width: 8, cancelled: None };
+        let shortlist = Shortlist::new(&source, vocabulary);
+        let search = Search { guide: &Rules::new(&source, &shortlist), beams: 4, width: 8, cancelled: None };
         let mut written = 0;
         for seed in 0..500 {
             let (copied, writable) = (source.terms.len() + 1, shortlist.writable());

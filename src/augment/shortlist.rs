@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::Source;
+use super::search::END;
 use super::terms::{Class, Term};
 use crate::english;
 use crate::model::Choice;
@@ -11,9 +12,6 @@ use crate::model::vocabulary::{Vocabulary, WordId};
 /// Common words are scored even where they may not be written. Otherwise, when the model wants one of them,
 /// whatever is left would look likely.
 const SCORED_WORDS: usize = 400;
-
-/// The index of the choice that ends a paraphrase.
-pub const END: usize = 0;
 
 pub struct Shortlist {
     /// The end, what may be written, and then what is only scored.

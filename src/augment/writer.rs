@@ -19,6 +19,10 @@ impl Writer {
         }
     }
 
+    pub fn gap(&mut self, white_space: &str) {
+        self.0.text.push_str(white_space);
+    }
+
     pub fn token(&mut self, text: &str) {
         let start = self.0.text.len();
         self.0.text.push_str(text);

@@ -13,6 +13,7 @@ use crate::display::counted;
 use crate::files::{self, Destination};
 use crate::format::{self, Document, SourceFile, ValueList};
 use crate::model::Workload;
+use crate::project::adapted::Selection;
 use crate::project::{Project, generated};
 
 #[derive(clap::Args)]
@@ -67,7 +68,7 @@ pub fn value_lists(paths: &[PathBuf]) -> anyhow::Result<Vec<ValueList>> {
 
 fn add(document: &Document, args: &Args, destination: &Destination) -> anyhow::Result<()> {
     let lists = &value_lists(&args.values)?;
-    let model = crate::model::Model::load(args.model.as_deref(), Workload::Bulk)?;
+    let model = super::load_model(args.model.as_deref(), || Selection::for_document(document), Workload::Bulk)?;
     let doubted = &Project::of(&args.file)?.doubted_records(document, false);
     let records = &(0..document.records.len()).collect_vec();
     let Augmented { additions, decisions } = with_bar(|watch| {

@@ -12,7 +12,9 @@ use crate::display;
 use crate::format::{parse_markup, to_markup};
 use crate::model::device::{Attempt, Gpu, verdict};
 use crate::model::runtime::{Runtime, advice, search};
+use crate::model::stored::MANIFEST;
 use crate::model::{Model, Workload};
+use crate::project::adapted::Selection;
 
 const TRIAL: &str = "book a table for [two](people) at [noon](time)";
 
@@ -30,12 +32,18 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     describe_gpus(runtime)?;
 
     verdict::forget_all();
-    let model = Model::load(args.model.as_deref(), Workload::Interactive)?;
+    let nearest = || Selection::nearest(MANIFEST.as_ref(), |_| true);
+    let (selection, mut damage) = (args.model.as_deref().map_or_else(nearest, Selection::named), None);
+    let model = Model::new(selection.files(|message| damage = Some(message))?, Workload::Interactive)?;
     for Attempt { name, outcome } in model.gpu_attempts() {
         row(name, &outcome.as_ref().map_or_else(|error| format!("not usable: {error}"), ToString::to_string))?;
     }
     row("device", model.device())?;
-    row("model", &args.model.map_or("built in (English)".into(), |folder| folder.display().to_string()))?;
+    let name = selection.folder().map_or("built in (English)".into(), |folder| folder.display().to_string());
+    row("model", &damage.unwrap_or(name))?;
+    if model.has_own_words {
+        return Ok(ExitCode::SUCCESS);
+    }
 
     let (trial, start) = (parse_markup(TRIAL)?, Instant::now());
     let request = Request { count: 1, rank: None, cancelled: None };

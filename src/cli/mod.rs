@@ -5,24 +5,27 @@ mod check;
 mod completions;
 mod convert;
 mod doctor;
+mod eval;
 mod pairs;
 mod paraphrase;
 mod progress;
 mod report;
 mod stats;
+mod train;
 
 use std::io::{self, BufWriter, StdoutLock, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::ensure;
 use clap::Parser;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use itertools::Itertools;
 use serde::Serialize;
 
 use crate::format::Document;
 use crate::model::device::Device;
+use crate::model::{Model, Workload};
+use crate::project::adapted::Selection;
 use crate::{display, files};
 
 const COULD_NOT_RUN: u8 = 2;
@@ -58,6 +61,10 @@ enum Command {
     Stats(stats::Args),
     /// Print the ranked pairs that a paraphrase model is trained on
     Pairs(pairs::Args),
+    /// Adapt the paraphrase model to your data
+    Train(train::Args),
+    /// Measure whether augmenting helps a tagger on your data
+    Eval(eval::Args),
     /// Show the runtime, device and model in use
     Doctor(doctor::Args),
     /// Print the completion script for a shell
@@ -75,6 +82,8 @@ pub fn run() -> ExitCode {
         Command::Convert(args) => convert::run(args),
         Command::Stats(args) => stats::run(args),
         Command::Pairs(args) => pairs::run(args),
+        Command::Train(args) => train::run(args),
+        Command::Eval(args) => eval::run(args),
         Command::Doctor(args) => doctor::run(args),
         Command::Completions(args) => completions::run(args),
     };
@@ -95,6 +104,12 @@ fn open_data(paths: &[PathBuf]) -> anyhow::Result<Vec<Document>> {
     Ok(documents)
 }
 
+/// The model in the folder that the user named, or else the `usual` one.
+fn load_model(named: Option<&Path>, usual: impl FnOnce() -> Selection, workload: Workload) -> anyhow::Result<Model> {
+    let warn = |message: String| eprintln!("slotsmith: {}", display::plain(&message));
+    Model::new(named.map_or_else(usual, Selection::named).files(warn)?, workload)
+}
+
 fn stdout() -> BufWriter<StdoutLock<'static>> {
     BufWriter::new(io::stdout().lock())
 }
@@ -102,13 +117,6 @@ fn stdout() -> BufWriter<StdoutLock<'static>> {
 fn write_json_line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
     serde_json::to_writer(&mut *out, value)?;
     out.write_all(b"\n")
-}
-
-/// Only shown on a terminal.
-fn progress_bar(utterances: usize) -> ProgressBar {
-    let style = ProgressStyle::with_template("{wide_bar} {pos}/{len} utterances, {eta} left");
-    let bar = ProgressBar::new(utterances as u64).with_finish(ProgressFinish::AndClear);
-    bar.with_style(style.expect("the template is valid"))
 }
 
 fn up_to(most: usize) -> clap::builder::RangedU64ValueParser<usize> {

@@ -17,8 +17,9 @@ use crate::dataset::Dataset;
 use crate::display::{counted, plain};
 use crate::files;
 use crate::format::{Document, parse_markup, to_json, to_markup};
-use crate::model::{Model, Workload};
+use crate::model::Workload;
 use crate::project::Project;
+use crate::project::adapted::Selection;
 use crate::template::RANKS;
 use crate::utterance::Utterance;
 
@@ -86,14 +87,14 @@ impl Report {
         if let Format::Text = self.format {
             writeln!(self.out, "{}", plain(&to_markup(source)))?;
         }
-        for Suggestion { utterance, diversity, rank } in &suggestions {
+        for Suggestion { utterance, diversity, rank, origin } in &suggestions {
             match self.format {
                 Format::Text => writeln!(self.out, "  {diversity:5.2}  {}", plain(&to_markup(utterance)))?,
                 Format::Json => {
                     let (new, diversity, rank) = (to_json(utterance), *diversity, *rank);
                     super::write_json_line(
                         &mut self.out,
-                        &Line { new, utterance: index + 1, diversity, rank, source: "model" },
+                        &Line { new, utterance: index + 1, diversity, rank, source: origin.name() },
                     )?;
                 }
             }
@@ -116,7 +117,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
 
 fn paraphrase_text(text: &str, args: &Args, report: &mut Report) -> anyhow::Result<()> {
     let source = parse_markup(text).context("cannot read --text")?;
-    let model = Model::load(args.model.as_deref(), Workload::Single)?;
+    let model = super::load_model(args.model.as_deref(), || Selection::Shipped, Workload::Single)?;
     let found = Paraphraser::suggest_alone(&model, &source, args.request())?;
     Ok(report.add(0, &source, found)?)
 }
@@ -131,7 +132,8 @@ fn paraphrase_file(file: &Path, args: &Args, report: &mut Report) -> anyhow::Res
         ],
         None => (0..document.records.len()).collect(),
     };
-    let model = Model::load(args.model.as_deref(), if line.is_some() { Workload::Single } else { Workload::Bulk })?;
+    let workload = if line.is_some() { Workload::Single } else { Workload::Bulk };
+    let model = super::load_model(args.model.as_deref(), || Selection::for_document(&document), workload)?;
     // One utterance is not worth cross-validating a tagger for.
     let doubted = Project::of(path)?.doubted_records(&document, line.is_some());
     let splits = chosen.iter().map(|&record| document.records[record].split).unique();
@@ -139,7 +141,7 @@ fn paraphrase_file(file: &Path, args: &Args, report: &mut Report) -> anyhow::Res
     let paraphrasers: FxHashMap<_, _> =
         splits.map(|split| (split, Paraphraser::for_document(&model, dataset, split, None))).collect();
 
-    let bar = super::progress_bar(chosen.len());
+    let bar = super::progress::bar("Paraphrasing", chosen.len());
     for batch in chosen.chunks(BATCH) {
         let suggest = |&record: &usize| {
             if doubted.contains(&record) {

@@ -116,7 +116,7 @@ impl Engine {
 
     fn load(&self) -> Result<Model, String> {
         _ = self.reports.0.send(Status { state: Phase::Loading, ..Status::default() });
-        let model = Model::load(None, Workload::Interactive).map_err(|error| format!("{error:#}"));
+        let model = Model::shipped(Workload::Interactive).map_err(|error| format!("{error:#}"));
         _ = self.reports.0.send(match &model {
             Ok(model) => Status::ready(model),
             Err(error) => Status { state: Phase::Failed, message: Some(inert(error)), ..Status::default() },

@@ -88,13 +88,13 @@ pub struct InsertionParams {
 }
 
 impl Listed {
-    fn of(Suggestion { utterance, diversity, rank }: &Suggestion) -> Self {
+    fn of(Suggestion { utterance, diversity, rank, origin }: &Suggestion) -> Self {
         Self {
             text: plain(&utterance.text),
             markup: markup(utterance),
             diversity: *diversity,
             rank: *rank,
-            source: "model",
+            source: origin.name(),
         }
     }
 }

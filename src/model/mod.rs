@@ -1,19 +1,21 @@
 //! The Seq2Seq model on ONNX Runtime. What it may write is decided in `augment`.
 
+mod builder;
 pub mod device;
+pub mod graph;
+pub mod inputs;
 mod network;
+mod onnx;
 mod pool;
 pub mod runtime;
+pub mod stored;
 pub mod vocabulary;
-
-use std::borrow::Cow;
-use std::path::Path;
-
-use anyhow::Context;
+pub mod weights;
 
 use self::device::{Attempt, Device};
 use self::network::Graphs;
 use self::pool::Pool;
+use self::stored::Files;
 use self::vocabulary::{Vocabulary, WordId};
 use crate::phrase::Part;
 
@@ -23,6 +25,13 @@ pub struct Choice {
     pub word: WordId,
     /// The parts of the source that it copies.
     pub parts: Vec<usize>,
+}
+
+impl Choice {
+    /// What a beam starts from.
+    pub fn start(rank: usize, strict: bool) -> Self {
+        Self { word: WordId::start(rank, strict), parts: Vec::new() }
+    }
 }
 
 /// A prefix to continue. Rows are numbered in the order they are given to a decoder, across steps.
@@ -68,28 +77,28 @@ fn cores() -> usize {
 
 pub struct Model {
     pub vocabulary: Vocabulary,
+    /// Whether it knows one dataset's words, and nothing else.
+    pub has_own_words: bool,
     pool: Pool,
 }
 
 impl Model {
-    /// The model in `folder`, or else the one inside the binary, on the [chosen device](Device::choose).
-    pub fn load(folder: Option<&Path>, workload: Workload) -> anyhow::Result<Self> {
-        macro_rules! file {
-            ($name:literal) => {
-                match folder.map(|folder| folder.join($name)) {
-                    Some(path) => {
-                        Cow::Owned(std::fs::read(&path).with_context(|| format!("could not read {}", path.display()))?)
-                    }
-                    None => {
-                        static SHIPPED: &[u8] = include_bytes!(concat!("../../models/", $name));
-                        Cow::Borrowed(SHIPPED)
-                    }
-                }
-            };
-        }
-        let vocabulary = Vocabulary::new(&file!("tokenizer.json"), &file!("words.txt"))?;
-        let graphs = Graphs { encoder: file!("encoder.onnx"), decoder: file!("decoder.onnx") };
-        Ok(Self { pool: Pool::new(graphs, &vocabulary, workload, Device::chosen())?, vocabulary })
+    /// Runs on the [chosen device](Device::choose).
+    pub fn new(files: Files, workload: Workload) -> anyhow::Result<Self> {
+        let Files { encoder, decoder, tokenizer, words, has_own_words } = files;
+        let vocabulary = Vocabulary::new(&tokenizer, &words)?;
+        let pool = Pool::new(Graphs { encoder, decoder }, &vocabulary, workload, Device::chosen())?;
+        Ok(Self { vocabulary, has_own_words, pool })
+    }
+
+    /// The model inside the binary.
+    pub fn shipped(workload: Workload) -> anyhow::Result<Self> {
+        Self::new(Files::shipped(), workload)
+    }
+
+    /// What English is recognised by.
+    pub fn english(&self) -> &Vocabulary {
+        if self.has_own_words { Vocabulary::shipped() } else { &self.vocabulary }
     }
 
     /// Where the next request runs. That changes if a GPU fails.

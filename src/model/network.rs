@@ -9,23 +9,13 @@ use ort::session::{Session, SessionInputValue};
 use ort::value::{DynValue, Tensor};
 
 use super::device::Gpu;
+use super::inputs::{Pieces, piece_distances, prefix_distances};
 use super::runtime::Runtime;
 use super::vocabulary::{Vocabulary, WordId};
 use super::{Choice, Decoder, Row};
 use crate::phrase::Part;
 
-/// The furthest distance that attention tells apart. As a decoder distance, it hides a cached row.
-const REACH: i64 = 64;
-const HEADS: usize = 8;
-const HEAD_WIDTH: usize = 64;
 const CACHES: [&str; 4] = ["keys0", "values0", "keys1", "values1"];
-
-#[derive(Clone, Copy)]
-enum Mark {
-    Plain,
-    SlotStart,
-    SlotRest,
-}
 
 /// The bytes of encoder.onnx and decoder.onnx.
 pub struct Graphs {
@@ -66,44 +56,26 @@ impl Network {
         parts: &[Part],
         shortlist: &[Choice],
     ) -> anyhow::Result<Decoding<'_>> {
-        let by_part = vocabulary.pieces(parts.iter().map(|part| part.text.as_str()))?;
-        let (mut marks, mut positions) = (Vec::new(), Vec::new());
-        for (position, pieces) in by_part.iter().enumerate() {
-            let is_slot = parts.get(position).is_some_and(|part| part.word().is_none());
-            marks.extend((0..pieces.len()).map(|piece| match (is_slot, piece) {
-                (false, _) => Mark::Plain as i64,
-                (true, 0) => Mark::SlotStart as i64,
-                (true, _) => Mark::SlotRest as i64,
-            }));
-            positions.extend(std::iter::repeat_n(position, pieces.len()));
-        }
-        let length = positions.len();
+        let pieces = Pieces::new(vocabulary, parts)?;
+        let length = pieces.ids.len();
         let pool = |shift: usize| {
-            let mut pool = vec![0.0f32; shortlist.len() * length];
-            for (row, choice) in pool.chunks_mut(length).zip(shortlist).filter(|(_, choice)| !choice.parts.is_empty()) {
-                let is_pooled = |position: &usize| choice.parts.iter().any(|part| part + shift == *position);
-                let share = 1.0 / positions.iter().filter(|position| is_pooled(position)).count() as f32;
-                for (weight, position) in row.iter_mut().zip(&positions) {
-                    *weight = if is_pooled(position) { share } else { 0.0 };
-                }
-            }
-            Tensor::from_array(([shortlist.len(), length], pool))
+            let pools = shortlist.iter().flat_map(|choice| pieces.pool(&choice.parts, shift));
+            Tensor::from_array(([shortlist.len(), length], pools.collect::<Vec<_>>()))
         };
-        let steps = 0..length as i64;
-        let distances = itertools::iproduct!(steps.clone(), steps);
-        let distances = distances.map(|(query, key)| (key - query).clamp(1 - REACH, REACH - 1) + REACH - 1);
-
         let inputs = ort::inputs![
-            "pieces" => list(by_part.concat())?,
-            "marks" => list(marks)?,
-            "positions" => list(positions.iter().map(|&position| position as i64).collect())?,
-            "distances" => Tensor::from_array(([length, length], distances.collect::<Vec<_>>()))?,
+            "pieces" => list(pieces.ids.clone())?,
+            "marks" => list(pieces.marks.clone())?,
+            "positions" => list(pieces.positions.clone())?,
+            "distances" => Tensor::from_array(([length, length], piece_distances(length)))?,
             "shortlist" => list(shortlist.iter().map(|&Choice { word: WordId(row), .. }| row as i64).collect())?,
             "unit_pieces" => pool(0)?,
             "unit_next" => pool(1)?,
         ];
-        let source = self.encoder.run(inputs)?.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
-        let empty = |_| Tensor::<f32>::new(self.decoder.allocator(), [HEADS, 0, HEAD_WIDTH]).map(Tensor::into_dyn);
+        let outputs = self.encoder.run(inputs)?;
+        let keys = outputs.get("source_keys0").context("the encoder returned no keys")?.shape();
+        let no_rows = [keys[0], 0, keys[2]];
+        let source = outputs.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
+        let empty = |_| Tensor::<f32>::new(self.decoder.allocator(), no_rows).map(Tensor::into_dyn);
         let cache = CACHES.iter().map(empty).collect::<ort::Result<_>>()?;
         Ok(Decoding { session: &mut self.decoder, source, cache, parents: Vec::new() })
     }
@@ -132,12 +104,7 @@ impl Decoder for Decoding<'_> {
     fn step(&mut self, rows: &[Row]) -> anyhow::Result<Vec<f32>> {
         let cached = self.parents.len();
         self.parents.extend(rows.iter().map(|row| row.parent));
-        let mut distances = vec![REACH; rows.len() * self.parents.len()];
-        for (node, distances) in (cached..).zip(distances.chunks_mut(self.parents.len())) {
-            for (ancestor, distance) in std::iter::successors(Some(node), |&node| self.parents[node]).zip(0..) {
-                distances[ancestor] = distance.min(REACH - 1);
-            }
-        }
+        let distances = prefix_distances(&self.parents, cached);
 
         let mut inputs: Vec<(&str, SessionInputValue)> = vec![
             ("choices", list(rows.iter().map(|row| row.choice as i64).collect())?.into()),

@@ -73,7 +73,7 @@ mod tests {
 
     /// The stand-in for the GPU encodes well and fails at its first step, because its decoder is a second encoder.
     fn with_failing_gpu(device: Device) -> Model {
-        let mut model = Model::load(None, Workload::Single).unwrap();
+        let mut model = Model::shipped(Workload::Single).unwrap();
         let pool = &mut model.pool;
         let graphs = Graphs { encoder: pool.graphs.encoder.clone(), decoder: pool.graphs.encoder.clone() };
         pool.gpu =
@@ -94,7 +94,7 @@ mod tests {
     fn the_cpu_finishes_what_a_failing_gpu_began() {
         let model = with_failing_gpu(Device::Auto);
         assert_eq!(model.device(), "Test");
-        let expected = first_logits(&Model::load(None, Workload::Single).unwrap()).unwrap();
+        let expected = first_logits(&Model::shipped(Workload::Single).unwrap()).unwrap();
         assert_eq!(first_logits(&model).unwrap(), expected);
         assert_eq!(model.device(), "CPU");
     }

@@ -1,9 +1,12 @@
-//! The pieces that the encoder reads and the words that the decoder writes, as models/recipe/vocabulary.py made them.
+//! The pieces that the encoder reads and the words that the decoder writes.
+
+use std::sync::LazyLock;
 
 use anyhow::{Context, anyhow, ensure};
 use rustc_hash::FxHashMap;
 use tokenizers::{EncodeOptions, Tokenizer};
 
+use super::stored::Files;
 use crate::english;
 use crate::template::RANKS;
 
@@ -11,7 +14,7 @@ const END_PIECE: i64 = 1;
 const PART_PIECES: usize = 8;
 const OWN_ROW_WORDS: usize = 400;
 const FIRST_START: usize = 3;
-const FIRST_WORD: usize = FIRST_START + 2 * RANKS;
+pub const FIRST_WORD: usize = FIRST_START + 2 * RANKS;
 
 /// A row of the model's word tables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -49,6 +52,14 @@ impl Vocabulary {
             vocabulary.by_stem.entry(english::stem(word).into_owned()).or_default().push(WordId(row));
         }
         Ok(vocabulary)
+    }
+
+    pub fn shipped() -> &'static Self {
+        static SHIPPED: LazyLock<Vocabulary> = LazyLock::new(|| {
+            let files = Files::shipped();
+            Vocabulary::new(&files.tokenizer, &files.words).expect("the shipped files are whole")
+        });
+        &SHIPPED
     }
 
     pub fn id(&self, word: &str) -> Option<WordId> {

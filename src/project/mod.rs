@@ -1,6 +1,7 @@
 //! What a project keeps beside its data: settings, the labels that the user has called right, and what we wrote.
 
 pub mod accepted;
+pub mod adapted;
 pub mod config;
 pub mod generated;
 mod journal;
@@ -18,7 +19,8 @@ use self::generated::Generated;
 use crate::check::{Checker, Verdicts, WARNING_SCORE, doubted_records};
 use crate::dataset::Dataset;
 use crate::finding::Finding;
-use crate::format::Document;
+use crate::format::{Document, Split};
+use crate::utterance::Utterance;
 
 #[derive(Default)]
 pub struct Project {
@@ -50,6 +52,26 @@ impl Project {
         self.review(document, &mut findings);
         doubted_records(&findings)
     }
+}
+
+/// What a model may learn from: people's utterances whose labels are in no doubt. Test data only counts in a file
+/// that is `named` outright.
+pub fn trusted_utterances<'a>(
+    documents: impl IntoIterator<Item = &'a Document>,
+    named: &[PathBuf],
+) -> anyhow::Result<Vec<&'a Utterance>> {
+    let mut trusted = Vec::new();
+    for document in documents {
+        let (path, records) = (&document.files[0].path, document.records.iter().enumerate());
+        let is_named = named.contains(path) && document.records.iter().all(|record| record.split != Split::Train);
+        let mut records =
+            records.filter(|(_, it)| it.is_example() && (is_named || it.split == Split::Train)).peekable();
+        if records.peek().is_some() {
+            let doubted = Project::of(path)?.doubted_records(document, false);
+            trusted.extend(records.filter(|(at, _)| !doubted.contains(at)).map(|(_, record)| &record.utterance));
+        }
+    }
+    Ok(trusted)
 }
 
 /// Reads each folder's project once.

@@ -63,7 +63,7 @@ fn an_old_runtime_does_not_hide_a_good_one() {
 fn each_file_of_a_truncated_model_is_named() {
     const FILES: [&str; 4] = ["encoder.onnx", "decoder.onnx", "tokenizer.json", "words.txt"];
     let folder = Folder::with(&[]);
-    for &cut in &FILES[..3] {
+    for &cut in &FILES {
         for name in FILES {
             let bytes = fs::read(repository("models").join(name)).unwrap();
             fs::write(folder.path(name), &bytes[..bytes.len() / if name == cut { 2 } else { 1 }]).unwrap();
