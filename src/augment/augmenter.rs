@@ -59,7 +59,11 @@ impl<'a> Augmenter<'a> {
             let source = self.examples[at];
             (&source.intent, Template::of(source), source.slots.iter().map(|slot| &slot.detail).collect_vec())
         });
-        let request = Request { count: order.count.min(WORDINGS), rank: None, cancelled: self.watch.cancelled };
+        let request = Request {
+            count: order.count.min(crate::augment::knob("W", WORDINGS as f32) as usize),
+            rank: None,
+            cancelled: self.watch.cancelled,
+        };
         let finished = self.watch.counter("Paraphrasing", alike.len());
         let paraphrase = |group: Vec<usize>| {
             let fits = |new: &Utterance| (order.fits)(group[0], new);

@@ -153,7 +153,7 @@ impl<'a> Recombiner<'a> {
     /// Part of `utterance` with part of another. It keeps its rarest label, or rare labels would get rarer still.
     pub fn cross(&self, utterance: &Utterance, random: &mut Rng) -> Option<Utterance> {
         let own = Some(Chain::new(utterance)).filter(|own| own.can_be_cut() && !own.units.is_empty())?;
-        let rarest = own.labels(&own.units).into_iter().min_by_key(|label| self.counts.get(label));
+        let rarest = self.rarest(&own).map(|(_, label)| label);
         let joints = (1..=own.units.len())
             .flat_map(|cut| own.joints(cut, self.is_english).into_iter().map(move |sort| (cut, sort)));
         let joints = joints
@@ -161,12 +161,19 @@ impl<'a> Recombiner<'a> {
             .collect_vec();
         (0..TRIES).find_map(|_| {
             let &(cut, partners) = random.choice(&joints)?;
-            let &(partner, partner_cut) = random.choice(partners)?;
+            let drawn = (0..knob("RARE", 1.0) as usize).filter_map(|_| random.choice(partners));
+            let &(partner, partner_cut) =
+                drawn.min_by_key(|(partner, _)| self.rarest(&self.chains[*partner]).map_or(usize::MAX, |it| it.0))?;
             let mut halves = [(&own, cut), (&self.chains[partner], partner_cut)];
             random.shuffle(&mut halves);
             let new = self.join(halves[0], halves[1])?;
             rarest.is_none_or(|rarest| new.slots.iter().any(|slot| slot.label == rarest)).then_some(new)
         })
+    }
+
+    /// With its number of uses.
+    fn rarest<'b>(&self, chain: &Chain<'b>) -> Option<(usize, &'b str)> {
+        chain.labels(&chain.units).into_iter().map(|label| (self.counts.get(label).copied().unwrap_or(0), label)).min()
     }
 
     fn join(&self, (first, cut): (&Chain, usize), (second, start): (&Chain, usize)) -> Option<Utterance> {

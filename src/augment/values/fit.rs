@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::catalogue::{CATALOGUE, Entry, Form, INSIDE_WORDS, List, words_of};
 use super::names::{head_of, words_in};
-use super::numbers::{self, DAYS_OF_ANY_MONTH, HOURS, Role, SMALL_COUNTS};
+use super::numbers::{self, DAYS_OF_ANY_MONTH, Digits, HOURS, Role, SMALL_COUNTS};
 use super::value::{Filler, Hole, Value};
 use crate::english;
 use crate::phrase::ValueShape;
@@ -83,6 +83,11 @@ pub fn fit(values: &mut [Value], evidence: &Evidence) -> Stocks {
         };
         if let Some(filler) = filler.filter(|_| is_free(value, &it.bytes)) {
             value.holes.push(Hole { bytes: it.bytes.clone(), filler });
+            let is_bound = list(number).form == Form::Adjective
+                || (list(number).inside && !list(number).counts && !list(number).is_of_names());
+            if it.is_whole && is_bound && super::kind::knob("SET", 1.0) > 0.5 {
+                value.grammar.set = Some(number);
+            }
             if it.is_whole && (is_plural || list(number).form != Form::Noun) {
                 (value.grammar.form, value.grammar.is_plural) = (list(number).form, is_plural);
             }
@@ -160,10 +165,18 @@ fn lists_by_name(values: &[Value], evidence: &Evidence) -> Vec<usize> {
     CATALOGUE.lists.iter().positions(|list| is_open && fits(list)).collect()
 }
 
+/// A number's role, its width, and the word after it, which may be its unit.
+type Use = (Role, usize, Option<String>);
+
+fn use_of(digits: &Digits, value: &Value) -> Use {
+    let next = words_of(&value.text()[digits.bytes.end..]).into_iter().next().filter(|_| digits.role == Role::Count);
+    (digits.role, digits.width.max(2), next.map(|(word, _)| word))
+}
+
 /// The least and the greatest number that the label shows, for each way of writing one.
 struct Ranges {
     by_list: FxHashMap<usize, RangeInclusive<u64>>,
-    by_width: FxHashMap<(Role, usize), RangeInclusive<u64>>,
+    by_use: FxHashMap<Use, RangeInclusive<u64>>,
     is_date: bool,
 }
 
@@ -176,10 +189,12 @@ impl Ranges {
             spans.filter_map(|(key, span)| span.into_option().map(|(least, most)| (key, least..=most))).collect()
         }
         let counted = matches.iter().filter(|it| list(it.entry.list).counts);
-        let digits = values.iter().flat_map(|value| numbers::digits_in(value.text()));
+        let digits = values.iter().flat_map(|value| {
+            numbers::digits_in(value.text()).into_iter().map(move |it| (use_of(&it, value), it.number))
+        });
         Self {
             by_list: spans(counted.map(|it| (it.entry.list, it.entry.position as u64 + 1))),
-            by_width: spans(digits.map(|it| ((it.role, it.width.max(2)), it.number))),
+            by_use: spans(digits),
             is_date: name_words.iter().any(|word| word.starts_with("date") || word == "day"),
         }
     }
@@ -205,14 +220,16 @@ fn of_count(seen: RangeInclusive<u64>, number: u64, is_alone: bool) -> Option<Ra
     match number {
         _ if is_alone => Some(least..=most),
         0 | 1 => None,
-        2..100 => Some(*SMALL_COUNTS.start()..=most.max(*SMALL_COUNTS.end())),
+        // It may be an hour or a month.
+        2..=12 => Some(*SMALL_COUNTS.start()..=most.clamp(*SMALL_COUNTS.end(), *HOURS.end())),
+        13..100 => Some(*SMALL_COUNTS.start()..=most.max(*SMALL_COUNTS.end())),
         _ => Some(least..=most.max(least + SMALL_COUNTS.end())),
     }
 }
 
 fn add_digits(value: &mut Value, ranges: &Ranges) {
     for digits in numbers::digits_in(value.text()) {
-        let seen = ranges.by_width[&(digits.role, digits.width.max(2))].clone();
+        let seen = ranges.by_use[&use_of(&digits, value)].clone();
         let range = match digits.role {
             Role::Count => of_count(seen, digits.number, digits.bytes.len() == value.text().len()),
             Role::Ordinal => Some(ranges.of_ordinal(seen)),

@@ -16,10 +16,12 @@ use fastrand::Rng;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::catalogue::Form;
 use self::kind::{Kind, kinds};
 use self::value::{Grammar, Value};
 use super::writer::Writer;
 use crate::english;
+use crate::foreign;
 use crate::format::ValueList;
 use crate::phrase::ValueShape;
 use crate::sentence::hash;
@@ -35,22 +37,30 @@ pub struct Values<'a> {
     kind_of: FxHashMap<&'a str, usize>,
     /// The values of a kind that can take each other's place, by a hash of what they have in common.
     pools: FxHashMap<u64, Vec<usize>>,
+    is_english: bool,
 }
 
 /// Up to two words on each side of a slot, nearest first.
 struct Neighbours {
     before: Vec<String>,
     after: Vec<String>,
+    /// In a language whose grammar is not known, the word before, if the value may have to agree with it.
+    article: Option<String>,
 }
 
 impl Neighbours {
-    fn of_each_slot(utterance: &Utterance) -> Vec<Self> {
+    fn of_each_slot(utterance: &Utterance, is_english: bool) -> Vec<Self> {
         let tokens = utterance.token_ranges();
         let word = |token: &Range<usize>| utterance.text[token.clone()].to_lowercase();
         let neighbours = |slot: &Slot| {
             let first = tokens.partition_point(|token| token.end <= slot.range.start);
             let past = tokens.partition_point(|token| token.start < slot.range.end);
+            let article = tokens[..first]
+                .last()
+                .map(word)
+                .filter(|word| !is_english && foreign::may_be_article(word) && kind::knob("ART", 1.0) > 0.5);
             Self {
+                article,
                 before: tokens[..first].iter().rev().take(2).map(word).collect(),
                 after: tokens[past..].iter().take(2).map(word).collect(),
             }
@@ -64,9 +74,12 @@ impl Neighbours {
             Some(&(before, after)) => {
                 let (before, after) =
                     (&self.before[..before.min(self.before.len())], &self.after[..after.min(self.after.len())]);
-                hash((label, grammar, window, before, after))
+                // A value that has been seen beside the word that governs it suits it, whatever its set.
+                let governing = if grammar.form == Form::Adjective { after } else { before };
+                let grammar = Grammar { set: grammar.set.filter(|_| governing.is_empty()), ..grammar };
+                hash((label, grammar, &self.article, window, before, after))
             }
-            None => hash((kind, grammar)),
+            None => hash((kind, grammar, &self.article)),
         })
     }
 
@@ -89,7 +102,7 @@ impl<'a> Values<'a> {
             kinds.iter().enumerate().flat_map(|(at, kind)| kind.labels.iter().map(move |&label| (label, at))).collect();
         let (mut pools, mut seen) = (FxHashMap::<u64, Vec<usize>>::default(), FxHashSet::default());
         for utterance in examples {
-            for (slot, neighbours) in utterance.slots.iter().zip(Neighbours::of_each_slot(utterance)) {
+            for (slot, neighbours) in utterance.slots.iter().zip(Neighbours::of_each_slot(utterance, is_english)) {
                 let kind = kind_of[slot.label.as_str()];
                 let value = kinds[kind].number_of(utterance.value(slot)).expect("the kind was made from these slots");
                 for pool in neighbours.pools(&slot.label, kind, kinds[kind].values[value].grammar) {
@@ -99,7 +112,7 @@ impl<'a> Values<'a> {
                 }
             }
         }
-        Self { kinds, kind_of, pools }
+        Self { kinds, kind_of, pools, is_english }
     }
 
     /// Each label that can get values that it does not have itself, with where they come from.
@@ -114,7 +127,9 @@ impl<'a> Values<'a> {
         let mut copied = 0;
         // "from Oslo to Oslo" is no example of anything.
         let mut taken = utterance.slots.iter().map(|slot| utterance.value(slot).to_lowercase()).collect_vec();
-        for (at, (slot, neighbours)) in utterance.slots.iter().zip(Neighbours::of_each_slot(utterance)).enumerate() {
+        for (at, (slot, neighbours)) in
+            utterance.slots.iter().zip(Neighbours::of_each_slot(utterance, self.is_english)).enumerate()
+        {
             let own = std::mem::take(&mut taken[at]);
             let fits = |value: &Value| {
                 let text = value.text().to_lowercase();

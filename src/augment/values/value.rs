@@ -17,6 +17,8 @@ pub struct Grammar {
     pub shape: ValueShape,
     pub form: Form,
     pub is_plural: bool,
+    /// The list of a common word that needs the right neighbours: one goes "in the morning", but "at midnight".
+    pub set: Option<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -74,8 +76,12 @@ impl Value {
     }
 
     fn new(written: Utterance, synonym: Option<String>) -> Self {
-        let grammar =
-            Grammar { shape: ValueShape::of(&written.text.to_lowercase()), form: Form::Name, is_plural: false };
+        let grammar = Grammar {
+            shape: ValueShape::of(&written.text.to_lowercase()),
+            form: Form::Name,
+            is_plural: false,
+            set: None,
+        };
         Self { written, synonym, grammar, holes: Vec::new() }
     }
 
