@@ -69,7 +69,7 @@ fn clean_utterances(document: &Document) -> Vec<&Utterance> {
     let sound =
         document.records.iter().filter(|record| record.can_augment).map(|record| Sentence::new(&record.utterance));
     let sentences = sound.unique_by(|sentence| sentence.text).collect_vec();
-    let verdicts = Verdicts::of_sentences(&sentences);
+    let verdicts = Verdicts::of_sentences(&sentences, sentences.len());
     let is_wrong =
         |sentence: &Sentence| verdicts.on(sentence).into_iter().flatten().any(|it| it.other - it.given > SURE_LOG_ODDS);
     sentences.iter().filter(|sentence| !is_wrong(sentence)).map(|sentence| sentence.utterance).collect()
@@ -84,7 +84,7 @@ fn trial(clean: &[&Utterance], rate: f32, random: &mut Rng) -> Trial {
     let spoilt =
         spoilt.into_iter().map(|it| Utterance { intent: it.intent.filter(|_| keeps_intents), ..it }).collect_vec();
     let sentences = spoilt.iter().map(Sentence::new).collect_vec();
-    let cases = [Verdicts::default(), Verdicts::of_sentences(&sentences)].map(|verdicts| {
+    let cases = [Verdicts::default(), Verdicts::of_sentences(&sentences, sentences.len())].map(|verdicts| {
         let case = |suspect: Suspect| {
             let changes: &Vec<Range<usize>> = &changes[suspect.sentence];
             let sentence = &sentences[suspect.sentence];
@@ -95,7 +95,7 @@ fn trial(clean: &[&Utterance], rate: f32, random: &mut Rng) -> Trial {
                 Case { features: suspect.features(), utterance: suspect.sentence, is_wrong },
             )
         };
-        suspects(&sentences, &verdicts).into_iter().map(case).collect_vec()
+        suspects(&sentences, sentences.len(), &verdicts).into_iter().map(case).collect_vec()
     });
     let [without, with] = cases;
     let with = with.into_iter().filter(|(was_judged, _)| *was_judged).collect_vec();

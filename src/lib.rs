@@ -13,6 +13,7 @@ pub mod files;
 pub mod finding;
 mod foreign;
 pub mod format;
+mod locking;
 mod lsp;
 pub mod membership;
 pub mod model;

@@ -59,10 +59,18 @@ impl Utterance {
 
     /// A hash that is equal for texts that differ only in case and spacing.
     pub fn text_key(&self) -> u64 {
-        let mut text = self.text.to_lowercase();
-        text.retain(|character| !character.is_whitespace());
         let mut hasher = FxHasher::default();
-        hasher.write(text.as_bytes());
+        if self.text.is_ascii() {
+            let (mut bytes, mut kept) = (self.text.to_ascii_lowercase().into_bytes(), 0);
+            // No branch, since spaces fall where the processor cannot foresee them.
+            for at in 0..bytes.len() {
+                bytes[kept] = bytes[at];
+                kept += usize::from(!matches!(bytes[at], b'\t'..=b'\r' | b' '));
+            }
+            hasher.write(&bytes[..kept]);
+        } else {
+            hasher.write(self.text.to_lowercase().replace(char::is_whitespace, "").as_bytes());
+        }
         hasher.finish()
     }
 
@@ -85,14 +93,45 @@ impl Utterance {
         let mut edges: Vec<usize> = self.slots.iter().flat_map(|slot| [slot.range.start, slot.range.end]).collect();
         edges.extend([0, self.text.len()]);
         edges.sort_unstable();
-        edges
-            .windows(2)
-            .flat_map(|edge| {
-                self.text[edge[0]..edge[1]]
-                    .split_word_bound_indices()
-                    .filter(|(_, word)| !word.trim().is_empty())
-                    .map(|(at, word)| edge[0] + at..edge[0] + at + word.len())
-            })
-            .collect()
+        let mut tokens = Vec::with_capacity(self.text.len() / 4);
+        for edge in edges.windows(2) {
+            push_words(&self.text[edge[0]..edge[1]], edge[0], &mut tokens);
+        }
+        tokens.into()
+    }
+}
+
+fn push_words(text: &str, mut start: usize, words: &mut Vec<Range<usize>>) {
+    let segment = |text: &str, start: usize, words: &mut Vec<Range<usize>>| {
+        let found = text.split_word_bound_indices().filter(|(_, word)| !word.trim().is_empty());
+        words.extend(found.map(|(at, word)| start + at..start + at + word.len()));
+    };
+    if !text.is_ascii() {
+        return segment(text, start, words);
+    }
+    // Most words are plain letters between spaces, and Unicode's rules are slow.
+    for piece in text.as_bytes().split(|&byte| byte == b' ') {
+        match piece {
+            [] => {}
+            _ if piece.iter().all(u8::is_ascii_alphanumeric) => words.push(start..start + piece.len()),
+            _ => segment(str::from_utf8(piece).unwrap_or_default(), start, words),
+        }
+        start += piece.len() + 1;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ascii_text_is_cut_and_keyed_like_any_other() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..2000 {
+            let text: String = (0..8).filter_map(|_| random.choice(*b"aB7 .,'_:\t\x0b\r\n")).map(char::from).collect();
+            // A final no-break space takes the general path, and is neither a token nor part of the key.
+            let [ascii, other] = [text.clone(), text + "\u{a0}"].map(|text| Utterance { text, ..Utterance::default() });
+            assert_eq!((ascii.token_ranges(), ascii.text_key()), (other.token_ranges(), other.text_key()));
+        }
     }
 }

@@ -30,7 +30,9 @@ pub fn check(checker: &Checker, verdicts: &Verdicts, floor: f32) -> Vec<Found> {
         }
     }
     let reporter = Reporter { checker, examples };
-    let suspects = suspects(&checker.sentences, verdicts).into_par_iter().filter(|suspect| suspect.score() >= floor);
+    let suspects = suspects(&checker.sentences, checker.by_people, verdicts)
+        .into_par_iter()
+        .filter(|suspect| suspect.score() >= floor);
     suspects.filter_map(|suspect| Some((suspect.sentence, reporter.finding(&suspect)?))).collect()
 }
 

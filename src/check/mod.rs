@@ -34,7 +34,9 @@ const EVIDENCE: usize = 3;
 pub struct Checker<'a> {
     dataset: Dataset<'a>,
     ids: Vec<RecordId>,
+    /// People's come first. The rest are generated: they are checked, but are no evidence.
     sentences: Vec<Sentence<'a>>,
+    by_people: usize,
 }
 
 /// A finding in the sentence with this index.
@@ -42,14 +44,17 @@ type Found = (usize, Finding);
 
 impl<'a> Checker<'a> {
     pub fn new(dataset: Dataset<'a>) -> Self {
-        let ids = dataset.records().filter(|(_, record)| record.can_augment).map(|(id, _)| id).collect_vec();
+        let sound = dataset.records().filter(|(_, record)| record.can_augment).map(|(id, _)| id);
+        let (mut ids, generated): (Vec<_>, Vec<_>) = sound.partition(|&id| !dataset.record(id).is_generated);
+        let by_people = ids.len();
+        ids.extend(generated);
         let sentences = ids.par_iter().map(|&id| Sentence::new(&dataset.record(id).utterance)).collect();
-        Self { dataset, ids, sentences }
+        Self { dataset, ids, sentences, by_people }
     }
 
     /// Cross-validates the tagger, which is the slow part of a check.
     pub fn verdicts(&self) -> Verdicts {
-        Verdicts::of_sentences(&self.sentences)
+        Verdicts::of_sentences(&self.sentences, self.by_people)
     }
 
     /// Each document's findings, in the order of its files. Suspects that score less than `floor` are left out.

@@ -23,6 +23,8 @@ struct Name<'a> {
     /// Lower-cased, and cut at separators.
     words: Vec<String>,
     uses: Vec<Use>,
+    /// How many of the uses, from the first, are people's.
+    count: usize,
 }
 
 /// Sorted by sentence.
@@ -38,13 +40,23 @@ pub fn check(checker: &Checker, floor: f32) -> Vec<Found> {
     }
     let mut found = Vec::new();
     for uses in [intents, labels] {
-        let names = uses.into_iter().map(|(text, uses)| Name { text, words: words(text), uses });
-        let names = names.sorted_by_key(|name| (std::cmp::Reverse(name.uses.len()), name.uses[0])).collect_vec();
+        let names = uses.into_iter().map(|(text, uses)| Name {
+            text,
+            words: words(text),
+            count: uses.partition_point(|used| used.0 < checker.by_people),
+            uses,
+        });
+        let names = names.sorted_by_key(|name| (std::cmp::Reverse(name.count), name.uses[0])).collect_vec();
         let by_spelling = spellings(&names);
-        let word_counts = names.iter().flat_map(|name| &name.words).counts();
+        let word_counts = names.iter().filter(|name| name.count > 0).flat_map(|name| &name.words).counts();
         for (rank, rare) in names.iter().enumerate() {
             let near = near_spellings(&rare.words.concat()).into_iter().flat_map(|spelling| &by_spelling[&spelling]);
-            let commoner = near.filter(|&&other| other < rank).sorted().dedup().map(|&other| &names[other]);
+            let commoner = near
+                .filter(|&&other| other < rank)
+                .sorted()
+                .dedup()
+                .map(|&other| &names[other])
+                .filter(|other| other.count > 0);
             let scored = commoner.filter_map(|common| Some((common, score(checker, rare, common, &word_counts)?)));
             if let Some((common, score)) =
                 scored.filter(|&(_, score)| score >= floor).min_by(|a, b| b.1.total_cmp(&a.1))
@@ -94,12 +106,12 @@ fn score(checker: &Checker, rare: &Name, common: &Name, word_counts: &HashMap<&S
         rare.words.iter().zip_longest(&common.words).filter(|pair| (*pair).both().is_none_or(|(a, b)| a != b));
     let (own, other) = differing.exactly_one().ok()?.both()?;
     // A word that other names use too is meant.
-    let is_slip =
-        strsim::osa_distance(own, other) == 1 && word_counts[own] == 1 && 3 * rare.uses.len() <= common.uses.len();
+    let is_meant = word_counts.get(own).is_some_and(|&names| names > usize::from(rare.count > 0));
+    let is_slip = strsim::osa_distance(own, other) == 1 && !is_meant && 3 * rare.count.max(1) <= common.count;
     let letters = other.chars().count();
     let is_reordered = own.chars().sorted().dedup().eq(other.chars().sorted().dedup());
     (is_slip && letters >= LEAST_LETTERS && other.chars().all(char::is_alphanumeric)).then(|| {
-        let is_sure = (letters >= SURE_LETTERS || is_reordered) && rare.uses.len() <= 3;
+        let is_sure = (letters >= SURE_LETTERS || is_reordered) && rare.count <= 3;
         if is_sure || share_a_value(checker, rare, common) { 0.85 } else { 0.35 }
     })
 }
@@ -109,8 +121,8 @@ fn share_a_value(checker: &Checker, rare: &Name, common: &Name) -> bool {
         let sentence = &checker.sentences[sentence];
         Some(&sentence.words[sentence.spans[slot?].range()])
     };
-    let values: FxHashSet<&[u64]> = rare.uses.iter().filter_map(value).collect();
-    common.uses.iter().filter_map(value).any(|value| values.contains(value))
+    let values: FxHashSet<&[u64]> = rare.uses[..rare.count.max(1)].iter().filter_map(value).collect();
+    common.uses[..common.count].iter().filter_map(value).any(|value| values.contains(value))
 }
 
 fn finding(checker: &Checker, (sentence, slot): Use, rare: &Name, common: &Name, score: f32) -> Finding {
@@ -125,14 +137,14 @@ fn finding(checker: &Checker, (sentence, slot): Use, rare: &Name, common: &Name,
         None => ("intent", document.set_intent(record, common.text)),
     };
     let (own, other) = (quoted(rare.text), quoted(common.text));
-    let (own_uses, other_uses) = (counted(rare.uses.len(), "time"), counted(common.uses.len(), "time"));
+    let (own_uses, other_uses) = (counted(rare.count.max(1), "time"), counted(common.count, "time"));
     let message = format!("the {kind} {own} is used {own_uses}, and looks like {other}, which is used {other_uses}");
     Finding {
         score,
         doubted: slot_of((sentence, slot)).map(|slot| slot.range.clone()),
         evidence: checker.evidence(
             sentence,
-            common.uses.iter().map(|&used| (used.0, place(used))),
+            common.uses[..common.count].iter().map(|&used| (used.0, place(used))),
             &format!("{other} is used here"),
         ),
         fixes: Vec::from_iter(offer(format!("Change the {kind} to {other}"), edits)),

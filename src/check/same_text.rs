@@ -20,17 +20,26 @@ pub fn check(checker: &Checker) -> Vec<Found> {
     for same in by_text.chunk_by(|a, b| a.0 == b.0).filter(|same| same.len() > 1) {
         let same = same.iter().map(|&(_, sentence)| sentence).collect_vec();
         let with_intent = same.iter().copied().filter(|&sentence| utterance(sentence).intent.is_some()).collect_vec();
-        let (usual, odd) = majority(&with_intent, |sentence| &utterance(sentence).intent);
-        found.extend(odd.iter().map(|&sentence| (sentence, intents_differ(checker, sentence, &usual))));
+        let (usual, odd) = majority(checker, &with_intent, |sentence| &utterance(sentence).intent);
+        found.extend(
+            odd.iter().map(|&sentence| (sentence, intents_differ(checker, sentence, witnesses(checker, &usual)))),
+        );
         // Labels go with the intent, so one that differs has been reported already.
         let agreeing = same.iter().copied().filter(|sentence| odd.binary_search(sentence).is_err()).collect_vec();
-        let (usual, odd) = majority(&agreeing, |sentence| spans(utterance(sentence)));
-        found.extend(odd.iter().map(|&sentence| (sentence, labels_differ(checker, sentence, &usual))));
+        let (usual, odd) = majority(checker, &agreeing, |sentence| spans(utterance(sentence)));
+        found.extend(
+            odd.iter().map(|&sentence| (sentence, labels_differ(checker, sentence, witnesses(checker, &usual)))),
+        );
 
         let split = |sentence: usize| checker.record(sentence).split;
         let (trained_on, held_out): (Vec<usize>, Vec<usize>) = same.iter().partition(|&&it| split(it) == Split::Train);
-        if !trained_on.is_empty() {
-            found.extend(held_out.iter().map(|&sentence| (sentence, leak(checker, sentence, &trained_on))));
+        match (trained_on.first(), held_out.first()) {
+            // What slotsmith wrote should give way.
+            (Some(&first), Some(&test)) if first >= checker.by_people && test < checker.by_people => {
+                found.extend(trained_on.iter().map(|&it| (it, leak(checker, it, &held_out, "test or validation"))));
+            }
+            (Some(_), _) => found.extend(held_out.iter().map(|&it| (it, leak(checker, it, &trained_on, "training")))),
+            _ => {}
         }
         let unreported = usual.into_iter().filter(|&it| trained_on.is_empty() || split(it) == Split::Train);
         // The same data in two formats is not worth a finding on every utterance.
@@ -42,11 +51,22 @@ pub fn check(checker: &Checker) -> Vec<Found> {
     found
 }
 
-/// The sentences with the commonest reading, or the earliest of equals, and the rest.
-fn majority<K: Eq + Hash>(sentences: &[usize], reading: impl Fn(usize) -> K) -> (Vec<usize>, Vec<usize>) {
+/// The sentences with the reading that people gave most often, or the earliest of equals, and the rest.
+fn majority<K: Eq + Hash>(
+    checker: &Checker,
+    sentences: &[usize],
+    reading: impl Fn(usize) -> K,
+) -> (Vec<usize>, Vec<usize>) {
     let groups = sentences.iter().copied().into_group_map_by(|&sentence| reading(sentence));
-    let mut groups = groups.into_values().sorted_by_key(|group| (Reverse(group.len()), group[0]));
+    let mut groups = groups
+        .into_values()
+        .sorted_by_key(|group| (Reverse(group.partition_point(|&it| it < checker.by_people)), group[0]));
     (groups.next().unwrap_or_default(), groups.flatten().sorted().collect())
+}
+
+/// People's sentences among these or, if there is none, the first.
+fn witnesses<'a>(checker: &Checker, sentences: &'a [usize]) -> &'a [usize] {
+    &sentences[..sentences.partition_point(|&it| it < checker.by_people).max(1)]
 }
 
 /// Each slot's edges and label, whatever the spacing.
@@ -118,12 +138,12 @@ fn labels_differ(checker: &Checker, sentence: usize, usual: &[usize]) -> Finding
     }
 }
 
-fn leak(checker: &Checker, sentence: usize, trained_on: &[usize]) -> Finding {
-    let message = "this utterance is also in the training data, so it makes scores look better than they are".into();
+fn leak(checker: &Checker, sentence: usize, others: &[usize], split: &str) -> Finding {
+    let message = format!("this utterance is also in the {split} data, so it makes scores look better than they are");
     Finding {
         score: 0.0,
         fixes: Vec::from_iter(deletion(checker, sentence)),
-        ..finding(checker, TEST_LEAK, sentence, message, trained_on, "the same text, in the training data")
+        ..finding(checker, TEST_LEAK, sentence, message, others, &format!("the same text, in the {split} data"))
     }
 }
 

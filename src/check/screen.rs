@@ -49,11 +49,14 @@ impl Screen {
     }
 }
 
-/// For each new utterance, whether the consistency checks would warn about it among the old and the other new ones.
+/// For each new utterance, whether the consistency checks would warn about it, against the old ones or against all.
 pub fn contradicted(old: &[&Utterance], new: &[&Utterance]) -> Vec<bool> {
     let sentences: Vec<Sentence> = old.par_iter().chain(new).map(|utterance| Sentence::new(utterance)).collect();
     let mut is_contradicted = vec![false; sentences.len()];
-    for suspect in suspects(&sentences, &Verdicts::default()) {
+    let unjudged = Verdicts::default();
+    for suspect in
+        [old.len(), sentences.len()].into_iter().flat_map(|evidence| suspects(&sentences, evidence, &unjudged))
+    {
         is_contradicted[suspect.sentence] |= suspect.score() >= WARNING_SCORE;
     }
     is_contradicted.split_off(old.len())

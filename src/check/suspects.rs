@@ -156,8 +156,11 @@ impl<'a> Suspect<'a> {
 }
 
 /// Every suspect, in the order of the sentences. No two share a word, so that one mistake gives one finding.
-pub fn suspects<'a>(sentences: &[Sentence<'a>], verdicts: &'a Verdicts) -> Vec<Suspect<'a>> {
-    let varied = variations(sentences).into_iter().filter_map(|variation| Suspect::of_variation(variation, sentences));
+/// Only the first `by_people` sentences are evidence.
+pub fn suspects<'a>(sentences: &[Sentence<'a>], by_people: usize, verdicts: &'a Verdicts) -> Vec<Suspect<'a>> {
+    let varied = variations(sentences, by_people)
+        .into_iter()
+        .filter_map(|variation| Suspect::of_variation(variation, sentences));
     let varied = varied.map(|suspect| (suspect.score(), suspect));
     let mut varied = varied.sorted_by(|a, b| a.1.sentence.cmp(&b.1.sentence).then(b.0.total_cmp(&a.0))).peekable();
     let mut all = Vec::new();

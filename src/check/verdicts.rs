@@ -25,23 +25,27 @@ pub fn is_enough_to_learn_from(sentences: &[&Sentence]) -> bool {
 }
 
 impl Verdicts {
-    pub fn of_sentences(sentences: &[Sentence]) -> Self {
-        let distinct = sentences.iter().filter(|it| it.is_taggable()).unique_by(|it| hash(it.utterance)).collect_vec();
-        if !is_enough_to_learn_from(&distinct) {
+    /// Only the first `by_people` sentences are learnt from.
+    pub fn of_sentences(sentences: &[Sentence], by_people: usize) -> Self {
+        let taggable = sentences.iter().enumerate().filter(|(_, it)| it.is_taggable());
+        let (indices, distinct): (Vec<_>, Vec<_>) = taggable.unique_by(|(_, it)| hash(it.utterance)).unzip();
+        let examples = &distinct[..indices.partition_point(|&index| index < by_people)];
+        if !is_enough_to_learn_from(examples) {
             return Self::default();
         }
-        let words: usize = distinct.iter().map(|sentence| sentence.words.len()).sum();
+        let words: usize = examples.iter().map(|sentence| sentence.words.len()).sum();
         let folds = if words < 50_000 { 8 } else { 4 };
         let judge_fold = |fold: u64| {
             // Copies of a text share a fold, or each would vouch for the other.
-            let (judged, known): (Vec<&Sentence>, Vec<&Sentence>) =
-                distinct.iter().partition(|it| it.text % folds == fold);
-            let tagger = Tagger::train(&known, MOST_WORDS);
-            judged.into_iter().map(move |sentence| (hash(sentence.utterance), tagger.disputes(sentence)))
+            let known = examples.iter().copied().filter(|it| it.text % folds != fold).collect_vec();
+            let (tagger, judged) =
+                (Tagger::train(&known, MOST_WORDS), distinct.iter().filter(move |it| it.text % folds == fold));
+            judged.map(move |sentence| (hash(sentence.utterance), tagger.disputes(sentence)))
         };
         let disputes: FxHashMap<_, _> = (0..folds).into_par_iter().flat_map_iter(judge_fold).collect();
-        let sure = disputes.values().flatten().filter(|dispute| dispute.other - dispute.given > 3.0).count();
-        let spans: usize = distinct.iter().map(|sentence| sentence.spans.len()).sum();
+        let on_examples = examples.iter().flat_map(|sentence| &disputes[&hash(sentence.utterance)]);
+        let sure = on_examples.filter(|dispute| dispute.other - dispute.given > 3.0).count();
+        let spans: usize = examples.iter().map(|sentence| sentence.spans.len()).sum();
         Self { disputes, disagreement: (sure + 1) as f32 / (spans + 50) as f32 }
     }
 

@@ -41,6 +41,15 @@ impl Change {
         let end = old.ceil_char_boundary(old.len() - tail);
         Self { old: head..end, new: head..new.len() - (old.len() - end) }
     }
+
+    /// Where some bytes of the old text are in the new one, or None if the change has touched them.
+    pub fn moved(&self, bytes: &Range<usize>) -> Option<Range<usize>> {
+        let after = |offset: usize| offset - self.old.end + self.new.end;
+        match self.old.is_empty() && self.new.is_empty() || bytes.end < self.old.start {
+            true => Some(bytes.clone()),
+            false => (bytes.start > self.old.end).then(|| after(bytes.start)..after(bytes.end)),
+        }
+    }
 }
 
 pub(super) fn replace(place: impl Into<Place>, text: impl Into<String>) -> Edit {

@@ -7,6 +7,9 @@ use super::{Declarations, Document, Mark, Record, SourceFile, Typing, problem};
 use crate::finding::{Edit, Finding, Place, Severity};
 use crate::utterance::{LabelDetail, Slot, Utterance};
 
+/// How many records one thread reads at a time.
+pub const PART_RECORDS: usize = 512;
+
 pub type Companions<'a> = &'a dyn Fn(&Path) -> Option<SourceFile>;
 
 /// Where some bytes of a text are after it was edited, or `None` if they are gone.
@@ -64,6 +67,18 @@ impl Reading {
     pub fn keep(&mut self, record: Record, findings: Vec<Finding>) {
         self.records.push(record);
         self.report(self.records.len() - 1, findings);
+    }
+
+    /// Puts together the parts of a file that were read side by side.
+    pub fn join(parts: Vec<Self>) -> Self {
+        let records = Vec::with_capacity(parts.iter().map(|part| part.records.len()).sum());
+        let mut whole = Self { records, problems: Vec::new() };
+        for Self { mut records, problems } in parts {
+            let moved = |it: Finding| Finding { record: it.record.map(|record| whole.records.len() + record), ..it };
+            whole.problems.extend(problems.into_iter().map(moved));
+            whole.records.append(&mut records);
+        }
+        whole
     }
 
     pub fn report(&mut self, record: usize, findings: Vec<Finding>) {

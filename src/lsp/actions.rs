@@ -13,6 +13,7 @@ use super::commands::ACCEPT;
 use super::diagnostics::diagnostic;
 use super::edits::{action, workspace_edit};
 use super::features::Features;
+use super::many;
 use super::snapshot::Data;
 use super::state::State;
 use super::suggestions::{self, AUGMENT, AUGMENT_ONE};
@@ -23,8 +24,8 @@ use crate::finding::{Finding, Fix};
 use crate::project::accepted::Entry;
 
 const LABEL: CodeActionKind = CodeActionKind::new("refactor.rewrite.label");
-pub const KINDS: [CodeActionKind; 5] =
-    [CodeActionKind::QUICKFIX, CodeActionKind::SOURCE_FIX_ALL, AUGMENT, AUGMENT_ONE, LABEL];
+pub const KINDS: [CodeActionKind; 6] =
+    [CodeActionKind::QUICKFIX, CodeActionKind::SOURCE_FIX_ALL, AUGMENT, AUGMENT_ONE, many::KIND, LABEL];
 
 /// The kinds that a request is for. A kind includes those that extend it.
 #[derive(Clone)]
@@ -64,9 +65,10 @@ pub async fn at(
             let is_new = |fix: &Fix| fixes.iter().all(|other| other.title != fix.title);
             labels.extend(offered.filter(is_new).map(|fix| of_fix(data, &fix, LABEL, features)));
         }
-        Some((checked, selection, fixes, labels))
+        let many = if asked.includes(&many::KIND) { many::offer(data, &selection) } else { Vec::new() };
+        Some((checked, selection, fixes, labels, many))
     });
-    let Some((checked, selection, mut offered, mut labels)) = without_the_model.await? else { return Ok(None) };
+    let Some((checked, selection, mut offered, mut labels, many)) = without_the_model.await? else { return Ok(None) };
 
     // Whoever selects words most likely wants to label them.
     if !selection.is_empty() {
@@ -80,7 +82,7 @@ pub async fn at(
             false => suggestions::offer(state, &checked, record).await?,
         });
     }
-    offered.append(&mut labels);
+    offered.extend(many.into_iter().chain(labels));
     offered.retain(|action| action.kind.as_ref().is_some_and(|kind| wanted.includes(kind)));
     Ok(Some(offered))
 }

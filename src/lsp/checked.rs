@@ -2,17 +2,26 @@
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use dashmap::DashMap;
 use itertools::Itertools;
 
 use super::judge::Judged;
 use super::snapshot::{Data, Snapshot};
-use super::state::{State, lock};
+use super::state::{State, pause_after};
 use super::workspace::Scope;
+use crate::check::catalogue::is_judgement;
 use crate::check::{Checker, HINT_SCORE, Verdicts};
-use crate::finding::Finding;
+use crate::finding::{Evidence, Finding, Place};
+use crate::format::Change;
+use crate::locking::lock;
 use crate::project::Project;
+
+/// Up to this many utterances, comparing them all is as quick as a keystroke needs.
+const COMPARED_AT_ONCE: usize = 2000;
+/// How long the typing must have paused before more are compared.
+const PAUSE: Duration = Duration::from_millis(150);
 
 #[derive(Default)]
 pub struct Checks {
@@ -28,7 +37,7 @@ pub struct Checked {
     pub sorted: Scope,
     pub findings: Vec<Finding>,
     judged: Option<Arc<Judged>>,
-    project: Arc<Project>,
+    pub project: Arc<Project>,
 }
 
 impl Checked {
@@ -42,6 +51,35 @@ impl Checked {
 
     fn has_dataset_of(&self, other: &Self) -> bool {
         self.sorted.is(&other.sorted) && self.judged.as_ref().map(Arc::as_ptr) == other.judged.as_ref().map(Arc::as_ptr)
+    }
+
+    /// For a later version of the file: its own structural findings, and the other ones that the edits have not touched.
+    fn carried_over(&self, new: &Arc<Data>) -> Option<Self> {
+        let old = &self.scope.members[0];
+        let files = (old.texts.len() == new.texts.len()).then(|| old.document.files.iter().zip(&new.document.files))?;
+        let changes = files.map(|(old, new)| Change::between(&old.text, &new.text)).collect_vec();
+        let moved = |place: &Place| Some(Place { range: changes[place.file].moved(&place.range)?, ..*place });
+        let link = |it: &Evidence| {
+            Some(Evidence {
+                place: if it.document.is_some() { it.place.clone() } else { moved(&it.place)? },
+                ..it.clone()
+            })
+        };
+        let carry = |finding: &Finding| {
+            let is_untouched = old.document.records[finding.record?].extent.iter().all(|place| moved(place).is_some());
+            let place = moved(&finding.place).filter(|_| is_untouched && is_judgement(finding.code))?;
+            let evidence = finding.evidence.iter().filter_map(link).collect();
+            Some(Finding { evidence, ..Finding::new(finding.code, finding.severity, place, &finding.message) })
+        };
+        let mut findings = new.document.problems.clone();
+        self.project.review(&new.document, &mut findings);
+        findings.extend(self.findings.iter().filter_map(carry));
+        findings.sort_by_key(|finding| (finding.place.file, finding.place.range.start));
+        let renewed = |scope: &Scope| Scope {
+            members: scope.members.iter().map(|it| Arc::clone(if Arc::ptr_eq(it, old) { new } else { it })).collect(),
+        };
+        let (scope, sorted, project) = (renewed(&self.scope), renewed(&self.sorted), Arc::clone(&self.project));
+        Some(Self { scope, sorted, findings, judged: None, project })
     }
 
     /// Those in the file itself, and not in a companion.
@@ -58,6 +96,16 @@ impl Checks {
     /// Maybe of an earlier version.
     pub fn last(&self, path: &Path) -> Option<Arc<Checked>> {
         self.last.get(path).map(|last| Arc::clone(&last))
+    }
+
+    /// Like [`Checks::of`], but a large dataset is not compared again. That is left to [`compare_forever`].
+    pub fn at_once(&self, state: &State, snapshot: &Snapshot) -> Option<Arc<Checked>> {
+        let data = state.workspace.data(snapshot)?;
+        let size = |last: &Checked| last.scope.members.iter().map(|it| it.document.records.len()).sum::<usize>();
+        match self.last(&snapshot.path).filter(|last| size(last) > COMPARED_AT_ONCE) {
+            Some(last) if Arc::ptr_eq(&last.scope.members[0], &data) => Some(last),
+            last => last.and_then(|last| last.carried_over(&data)).map(Arc::new).or_else(|| self.of(state, snapshot)),
+        }
     }
 
     /// None if the file is not training data.
@@ -85,12 +133,26 @@ impl Checks {
             checked.findings = std::mem::take(&mut findings[index]);
             checked.project.review(&data.document, &mut checked.findings);
             let checked = Arc::new(checked);
-            if state.workspace.is_current(&checked.scope.own().texts[..1]) {
-                self.last.insert(checked.scope.own().path().to_owned(), Arc::clone(&checked));
+            let path = checked.scope.own().path();
+            // An outdated first check still spares the keystrokes that have overtaken it.
+            let is_first = || !self.last.contains_key(path) && state.workspace.snapshot(path).is_some();
+            if state.workspace.is_current(&checked.scope.own().texts[..1]) || is_first() {
+                self.last.insert(path.to_owned(), Arc::clone(&checked));
+                state.changed.notify_one();
             }
             Some(checked)
         };
         others.into_iter().for_each(|other| _ = complete(other));
         complete(own)
+    }
+}
+
+/// Brings the findings of large datasets up to date, whenever the typing pauses.
+pub async fn compare_forever(state: Arc<State>) {
+    loop {
+        pause_after(&state.to_compare, PAUSE).await;
+        for snapshot in state.workspace.snapshots() {
+            _ = state.in_background(move |state| state.checks.of(state, &snapshot)).await;
+        }
     }
 }

@@ -7,27 +7,32 @@ use itertools::Itertools;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, Result};
-use tower_lsp::lsp_types::{ApplyWorkspaceEditParams, ExecuteCommandParams, Position, Url, WorkspaceEdit, request};
+use tower_lsp::lsp_types::{ExecuteCommandParams, Url};
 
 use super::snapshot::path_of;
 use super::state::{State, failure};
-use super::suggestions;
 use super::workspace::Scope;
+use super::{many, suggestions};
 use crate::project::accepted::Entry;
 use crate::stats::Stats;
 
 pub const ACCEPT: &str = "slotsmith.accept";
 pub const AUGMENT_AT: &str = "slotsmith.augmentAt";
+pub const AUGMENT_MANY: &str = "slotsmith.augmentMany";
+pub const REMEMBER: &str = "slotsmith.remember";
 const STATS: &str = "slotsmith.stats";
-pub const ALL: [&str; 3] = [ACCEPT, AUGMENT_AT, STATS];
+pub const ALL: [&str; 5] = [ACCEPT, AUGMENT_AT, AUGMENT_MANY, REMEMBER, STATS];
 
 pub async fn execute(
     state: &Arc<State>,
-    ExecuteCommandParams { command, arguments, .. }: ExecuteCommandParams,
+    ExecuteCommandParams { command, arguments, work_done_progress_params }: ExecuteCommandParams,
 ) -> Result<Option<Value>> {
+    let token = work_done_progress_params.work_done_token;
     match &*command {
         ACCEPT => accept(state, read(arguments)?).await.map(|()| None),
-        AUGMENT_AT => augment_at(state, read(arguments)?).await.map(|()| None),
+        AUGMENT_AT => suggestions::augment_at(state, read(arguments)?).await.map(|()| None),
+        AUGMENT_MANY => many::augment(state, read(arguments)?, token).await.map(|()| None),
+        REMEMBER => suggestions::remember(state, read(arguments)?).await.map(|()| None),
         STATS => stats(state, read(arguments)?).await.map(Some),
         _ => Err(Error::invalid_params("unknown command")),
     }
@@ -43,20 +48,6 @@ async fn accept(state: &Arc<State>, (uri, entry): (Url, Entry)) -> Result<()> {
     state.workspace.projects.refresh();
     state.changed.notify_one();
     Ok(())
-}
-
-async fn augment_at(state: &Arc<State>, (uri, position): (Url, Position)) -> Result<()> {
-    let (checked, record) =
-        suggestions::record_at(state, &uri, position).await?.ok_or_else(|| failure("No utterance is here."))?;
-    apply(state, "Augment", suggestions::best_edit(state, &checked, record).await?).await
-}
-
-async fn apply(state: &State, label: &str, edit: WorkspaceEdit) -> Result<()> {
-    let answer = state.ask::<request::ApplyWorkspaceEdit>(ApplyWorkspaceEditParams { label: Some(label.into()), edit });
-    match answer.await.map_err(|_| Error::internal_error())?? {
-        answer if answer.applied => Ok(()),
-        answer => Err(failure(answer.failure_reason.unwrap_or_else(|| "The editor did not apply the edit.".into()))),
-    }
 }
 
 /// The whole dataset of a file, which need not be open.

@@ -76,7 +76,8 @@ pub async fn publish_forever(state: Arc<State>) {
             _ = state.in_background(move |state| state.workspace.with_drift(&open, |_| ())).await;
             engine::warm_up(&state, &snapshot.path);
         }
-        state.checked_quickly.notify_one();
+        state.to_compare.notify_one();
+        state.to_judge.notify_one();
     }
 }
 
@@ -119,7 +120,7 @@ fn diagnose(state: &State, snapshot: &Snapshot) -> Published {
     let diagnostics = match state.workspace.read(snapshot).map(|_| state.workspace.projects.of(&snapshot.path)) {
         Ok(Err(error)) => not_checked(DiagnosticSeverity::ERROR, error),
         Err(error) if !error.is_unrecognised() => not_checked(DiagnosticSeverity::INFORMATION, error.to_string()),
-        _ => state.checks.of(state, snapshot).map_or_else(Vec::new, |checked| {
+        _ => state.checks.at_once(state, snapshot).map_or_else(Vec::new, |checked| {
             checked.own_findings().map(|finding| diagnostic(&checked, finding, state.features().unit)).collect()
         }),
     };

@@ -3,13 +3,15 @@
 use std::collections::HashMap;
 
 use itertools::Itertools;
+use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::{
-    CodeAction, CodeActionKind, DocumentChanges, OneOf, OptionalVersionedTextDocumentIdentifier, TextDocumentEdit,
-    TextEdit, WorkspaceEdit,
+    ApplyWorkspaceEditParams, CodeAction, CodeActionKind, DocumentChanges, OneOf,
+    OptionalVersionedTextDocumentIdentifier, TextDocumentEdit, TextEdit, WorkspaceEdit, request,
 };
 
 use super::features::Features;
 use super::snapshot::{Data, Text};
+use super::state::{State, failure};
 use crate::finding::Edit;
 
 pub fn action(title: impl Into<String>, kind: CodeActionKind, edit: Option<WorkspaceEdit>) -> CodeAction {
@@ -38,4 +40,16 @@ pub fn in_files<'a>(
         edits: edits.into_iter().map(OneOf::Left).collect(),
     });
     WorkspaceEdit { document_changes: Some(DocumentChanges::Edits(versioned.collect())), ..WorkspaceEdit::default() }
+}
+
+/// Has the client make an edit that was worked out for `data`.
+pub async fn apply(state: &State, label: &str, data: &Data, edit: WorkspaceEdit) -> Result<()> {
+    if !state.workspace.is_current(&data.texts) {
+        return Err(Error::content_modified());
+    }
+    let answer = state.ask::<request::ApplyWorkspaceEdit>(ApplyWorkspaceEditParams { label: Some(label.into()), edit });
+    match answer.await.map_err(|_| Error::internal_error())?? {
+        answer if answer.applied => Ok(()),
+        answer => Err(failure(answer.failure_reason.unwrap_or_else(|| "The editor did not apply the edit.".into()))),
+    }
 }

@@ -10,12 +10,13 @@ use tower_lsp::jsonrpc;
 use tower_lsp::lsp_types::notification::Notification;
 use tower_lsp::lsp_types::{MessageType, Url};
 
-use super::snapshot::Data;
-use super::state::{CancelOnDrop, State, lock};
+use super::snapshot::{Data, path_of};
+use super::state::{CancelOnDrop, State};
 use super::workspace::Scope;
 use crate::augment::{Outcome, Paraphraser, Request};
 use crate::display::inert;
 use crate::format::Split;
+use crate::locking::lock;
 use crate::model::device::Device;
 use crate::model::{Model, Workload};
 
@@ -197,6 +198,16 @@ pub fn warm_up(state: &Arc<State>, path: &Path) {
         };
         tokio::spawn(async move { in_turn(&state, prepare).await });
     }
+}
+
+/// Waits for the model's turn, and catches up with the edits to the dataset that it was last used on.
+pub async fn learn_again(state: &Arc<State>) {
+    let learn = |state: &State, _: &AtomicBool| {
+        let (path, split) = lock(&state.engine.inner).learnt.as_ref().map(|it| (path_of(&it.uri), it.split))?;
+        let scope = state.workspace.scope(state.workspace.data(&*state.workspace.snapshot(&path)?)?);
+        state.engine.with_paraphraser(&scope, split, |_, _| Ok(())).ok()
+    };
+    _ = in_turn(state, learn).await;
 }
 
 /// Tells the client what the model is doing, and the user if it cannot be used.

@@ -27,6 +27,9 @@ pub fn hover(scope: &Scope, at: Position, features: Features) -> Option<Hover> {
         let page = Page { scope, dataset, id: RecordId { document: 0, record }, features };
         [
             Some(page.heading()),
+            document.records[record]
+                .is_generated
+                .then(|| format!("{} by slotsmith. Edit it, and it counts as yours.", page.bold("Generated"))),
             Some(page.alternatives()),
             document.slot_at(record, offset).map(|slot| page.values(slot)),
         ]

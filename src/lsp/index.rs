@@ -14,8 +14,9 @@ use tower_lsp::lsp_types::request;
 
 use super::projects::Projects;
 use super::snapshot::{Data, Snapshot, Stamp};
-use super::state::{State, lock};
+use super::state::State;
 use crate::files;
+use crate::locking::lock;
 use crate::membership::{Membership, Traits};
 
 /// A larger file is only read when it is opened.

@@ -4,9 +4,9 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use super::snapshot::{Data, Snapshot};
-use super::state::State;
-use super::system;
+use super::state::{State, pause_after};
 use super::workspace::Scope;
+use super::{engine, system};
 use crate::check::{Checker, Verdicts};
 
 /// How long the typing must have paused.
@@ -29,8 +29,10 @@ pub async fn judge_forever(state: Arc<State>) {
     let threads = std::thread::available_parallelism().map_or(1, |cores| usize::from(cores).div_ceil(2));
     let Ok(pool) = rayon::ThreadPoolBuilder::new().num_threads(threads).build().map(Arc::new) else { return };
     loop {
-        state.checked_quickly.notified().await;
-        while tokio::time::timeout(PAUSE, state.checked_quickly.notified()).await.is_ok() {}
+        pause_after(&state.to_judge, PAUSE).await;
+        // One after the other, so that what each needs for a moment does not add up.
+        engine::learn_again(&state).await;
+        _ = state.in_background(|_| system::release_memory()).await;
         for snapshot in state.workspace.snapshots() {
             let pool = Arc::clone(&pool);
             if let Ok(Some(())) = state.in_background(move |state| pool.install(|| judge(state, &snapshot))).await {

@@ -8,11 +8,15 @@ mod diagnostics;
 mod edits;
 mod engine;
 mod features;
+mod generated;
 mod hints;
 mod hover;
 mod index;
+mod jobs;
 mod judge;
+mod many;
 mod names;
+mod offers;
 mod outline;
 mod projects;
 mod server;
@@ -36,10 +40,12 @@ use self::server::Server;
 use self::state::State;
 
 pub fn serve() -> anyhow::Result<ExitCode> {
+    system::use_small_pages();
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
     let (service, socket) = LspService::build(|client| Server(Arc::new(State::new(client))))
         .custom_method("slotsmith/suggestions", Server::suggestions)
         .custom_method("slotsmith/insertion", Server::insertion)
+        .custom_method("window/workDoneProgress/cancel", Server::cancel_progress)
         .finish();
     let state = Arc::clone(&service.inner().0);
     runtime.block_on(async {
@@ -52,5 +58,6 @@ pub fn serve() -> anyhow::Result<ExitCode> {
     // This drops the requests, which cancels their work.
     runtime.shutdown_background();
     state.engine.stop();
+    state.jobs.stop();
     Ok(if state.is_shut_down.load(Ordering::Relaxed) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

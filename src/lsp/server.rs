@@ -15,7 +15,8 @@ use super::snapshot::{Snapshot, path_of};
 use super::state::State;
 use super::suggestions::{self, InsertionParams, Suggestions, SuggestionsParams};
 use super::{
-    actions, commands, completion, diagnostics, engine, hints, hover, index, judge, names, outline, system, tokens,
+    actions, checked, commands, completion, diagnostics, engine, hints, hover, index, judge, names, outline, system,
+    tokens,
 };
 
 pub struct Server(pub Arc<State>);
@@ -27,6 +28,10 @@ impl Server {
 
     pub async fn insertion(&self, params: InsertionParams) -> Result<WorkspaceEdit> {
         suggestions::insertion(&self.0, params).await
+    }
+
+    pub async fn cancel_progress(&self, params: WorkDoneProgressCancelParams) {
+        self.0.jobs.cancel(&params.token);
     }
 }
 
@@ -46,6 +51,7 @@ impl LanguageServer for Server {
         self.0.workspace.index.change_roots(paths(folders), &[]);
         self.0.configure(&params.initialization_options.unwrap_or_default()).await;
         tokio::spawn(diagnostics::publish_forever(Arc::clone(&self.0)));
+        tokio::spawn(checked::compare_forever(Arc::clone(&self.0)));
         tokio::spawn(judge::judge_forever(Arc::clone(&self.0)));
         tokio::spawn(index::scan_forever(Arc::clone(&self.0)));
         if let Some(editor) = params.process_id {

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Duration;
 
 use dashmap::{DashMap, DashSet};
 use tokio::sync::{Notify, Semaphore};
@@ -15,12 +16,15 @@ use tower_lsp::lsp_types::{ConfigurationItem, ConfigurationParams, MessageType, 
 use super::checked::Checks;
 use super::engine::Engine;
 use super::features::Features;
+use super::jobs::Jobs;
 use super::judge::Judged;
+use super::offers::Offers;
 use super::settings::Settings;
 use super::snapshot::{Data, Snapshot, path_of};
-use super::suggestions::Offered;
+
 use super::workspace::{Scope, Workspace};
 use crate::display::inert;
+use crate::locking::lock;
 
 const REQUEST_FAILED: ErrorCode = ErrorCode::ServerError(-32803);
 /// Each may hold a version of a file of its own, so this bounds the memory that a burst of requests takes.
@@ -36,10 +40,12 @@ pub struct State {
     /// Files that were opened and have had no diagnostics since.
     pub unpublished: DashSet<PathBuf>,
     pub checks: Checks,
-    /// Wakes the task that trains the tagger.
-    pub checked_quickly: Notify,
+    /// Wake the tasks that compare large datasets and train the tagger.
+    pub to_compare: Notify,
+    pub to_judge: Notify,
     pub judged: DashMap<PathBuf, Arc<Judged>>,
-    pub offered: DashMap<PathBuf, Offered>,
+    pub offers: Offers,
+    pub jobs: Jobs,
     /// The last that were sent, which the next are a change of.
     pub tokens: DashMap<PathBuf, SemanticTokens>,
     pub is_shut_down: AtomicBool,
@@ -58,9 +64,10 @@ impl Drop for CancelOnDrop {
     }
 }
 
-/// A panic in one request must not take the next ones with it.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+/// Returns when `signal` has been given, and then not again for this long.
+pub async fn pause_after(signal: &Notify, pause: Duration) {
+    signal.notified().await;
+    while tokio::time::timeout(pause, signal.notified()).await.is_ok() {}
 }
 
 /// Editors show the message as a notification.
@@ -78,9 +85,11 @@ impl State {
             changed: Notify::new(),
             unpublished: DashSet::new(),
             checks: Checks::default(),
-            checked_quickly: Notify::new(),
+            to_compare: Notify::new(),
+            to_judge: Notify::new(),
             judged: DashMap::new(),
-            offered: DashMap::new(),
+            offers: Offers::default(),
+            jobs: Jobs::default(),
             tokens: DashMap::new(),
             is_shut_down: AtomicBool::new(false),
             editor_died: Notify::new(),
@@ -150,7 +159,7 @@ impl State {
         self.workspace.close(&path);
         self.checks.forget(&path);
         self.judged.remove(&path);
-        self.offered.remove(&path);
+        self.offers.forget(&path);
         self.tokens.remove(&path);
         self.changed.notify_one();
     }

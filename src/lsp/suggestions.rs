@@ -7,20 +7,21 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tower_lsp::jsonrpc::Error;
 use tower_lsp::lsp_types::{
-    CodeAction, CodeActionDisabled, CodeActionKind, Position, TextDocumentIdentifier, Url,
+    CodeAction, CodeActionDisabled, CodeActionKind, Command, Position, TextDocumentIdentifier, Url,
     VersionedTextDocumentIdentifier, WorkspaceEdit,
 };
 
 use super::checked::Checked;
-use super::edits::{action, workspace_edit};
-use super::engine;
+use super::commands::REMEMBER;
+use super::edits::{self, action, workspace_edit};
 use super::features::Features;
+use super::offers::markup;
 use super::snapshot::Data;
 use super::state::{State, failure};
+use super::{engine, generated};
 use crate::augment::{Declined, MAX_COUNT, Suggestion};
 use crate::check::doubted_records;
 use crate::display::{plain, short};
-use crate::format::to_markup;
 use crate::utterance::Utterance;
 
 type Result<T, E = Error> = std::result::Result<T, E>;
@@ -31,19 +32,7 @@ pub const AUGMENT_ONE: CodeActionKind = CodeActionKind::new("refactor.augment.on
 const OFFERED: usize = 5;
 /// How many of those "Augment this utterance" inserts.
 const INSERTED: usize = 3;
-/// How many suggestions are kept for each file.
-const REMEMBERED: usize = 2000;
 const AUGMENT_TITLE: &str = "Augment this utterance";
-
-/// A file's latest suggestions. Their markup alone lacks the tokens and details that writing them takes.
-#[derive(Default)]
-pub struct Offered(Vec<Offer>);
-
-struct Offer {
-    version: Option<i32>,
-    record: usize,
-    utterance: Utterance,
-}
 
 /// What an action that was offered without its edit needs to get one.
 #[derive(Serialize, Deserialize)]
@@ -99,10 +88,6 @@ impl Listed {
     }
 }
 
-fn markup(utterance: &Utterance) -> String {
-    plain(&to_markup(utterance))
-}
-
 /// The suggestions for a record, or why there is none.
 async fn suggest(
     state: &Arc<State>,
@@ -120,11 +105,7 @@ async fn suggest(
     }
     Ok(match outcome {
         Ok(Ok(suggestions)) => {
-            let offer =
-                |it: &Suggestion| Offer { version: data.texts[0].version, record, utterance: it.utterance.clone() };
-            let offers = &mut state.offered.entry(data.path().to_owned()).or_default().0;
-            offers.extend(suggestions.iter().map(offer));
-            offers.drain(..offers.len().saturating_sub(REMEMBERED));
+            state.offers.add(data, record, suggestions.iter().map(|it| &it.utterance));
             Ok(suggestions)
         }
         Ok(Err(declined)) => Err(format!("No paraphrase: {declined}.")),
@@ -132,17 +113,28 @@ async fn suggest(
     })
 }
 
-fn insert<'a>(
-    data: &Data,
-    record: usize,
-    new: impl IntoIterator<Item = &'a Utterance>,
-    features: Features,
-) -> WorkspaceEdit {
-    workspace_edit(data, &data.document.insert(&[(record, new.into_iter().cloned().collect())]), features)
+fn utterances(suggestions: &[Suggestion], most: usize) -> Vec<Utterance> {
+    suggestions.iter().take(most).map(|it| it.utterance.clone()).collect()
 }
 
-fn insert_best(data: &Data, record: usize, suggestions: &[Suggestion], features: Features) -> WorkspaceEdit {
-    insert(data, record, suggestions.iter().take(INSERTED).map(|it| &it.utterance), features)
+fn insert(data: &Data, record: usize, new: &[Utterance], features: Features) -> WorkspaceEdit {
+    workspace_edit(data, &data.document.insert(&[(record, new.to_vec())]), features)
+}
+
+/// Gives an action its edit, and the command by which the client says that it has made it.
+fn inserting(action: CodeAction, data: &Data, record: usize, new: &[Utterance], features: Features) -> CodeAction {
+    let arguments = vec![json!(data.texts[0].uri), json!(record), json!(new.iter().map(markup).collect_vec())];
+    let command = Some(Command::new(action.title.clone(), REMEMBER.into(), Some(arguments)));
+    CodeAction { edit: Some(insert(data, record, new, features)), command, ..action }
+}
+
+/// The source still has its index, whether or not the insertion after it has arrived.
+pub async fn remember(state: &Arc<State>, (uri, record, markups): (Url, usize, Vec<String>)) -> Result<()> {
+    let found = state.with_data(&uri, move |state, data| Some((state.offers.find(&data, record, &markups)?, data)));
+    if let Some((new, data)) = found.await? {
+        generated::remember(state, data, vec![(record, new)]).await;
+    }
+    Ok(())
 }
 
 pub async fn offer(state: &Arc<State>, checked: &Checked, record: usize) -> Result<Vec<CodeAction>> {
@@ -157,10 +149,11 @@ pub async fn offer(state: &Arc<State>, checked: &Checked, record: usize) -> Resu
     };
     let each = suggestions.iter().map(|suggestion| {
         let title = format!("Add: {} (diversity {:.2})", short(&suggestion.utterance.text, 200), suggestion.diversity);
-        let edit = insert(data, record, [&suggestion.utterance], features);
-        CodeAction { data: Some(json!(Listed::of(suggestion))), ..action(title, AUGMENT_ONE, Some(edit)) }
+        let action = CodeAction { data: Some(json!(Listed::of(suggestion))), ..action(title, AUGMENT_ONE, None) };
+        inserting(action, data, record, std::slice::from_ref(&suggestion.utterance), features)
     });
-    let best = action(AUGMENT_TITLE, AUGMENT, Some(insert_best(data, record, &suggestions, features)));
+    let best =
+        inserting(action(AUGMENT_TITLE, AUGMENT, None), data, record, &utterances(&suggestions, INSERTED), features);
     Ok([best].into_iter().chain(each).collect())
 }
 
@@ -181,17 +174,24 @@ pub async fn resolve(state: &Arc<State>, action: CodeAction) -> Result<CodeActio
         (record < checked.scope.own().document.records.len()).then_some(checked)
     });
     let checked = checked.await?.ok_or_else(Error::content_modified)?;
-    Ok(CodeAction { edit: Some(best_edit(state, &checked, record).await?), ..action })
+    Ok(inserting(action, checked.scope.own(), record, &best(state, &checked, record).await?, state.features()))
 }
 
-/// The edit of "Augment this utterance".
-pub async fn best_edit(state: &Arc<State>, checked: &Checked, record: usize) -> Result<WorkspaceEdit> {
-    let suggestions = suggest(state, checked, record, OFFERED).await?.map_err(failure)?;
-    Ok(insert_best(checked.scope.own(), record, &suggestions, state.features()))
+/// What "Augment this utterance" inserts.
+async fn best(state: &Arc<State>, checked: &Checked, record: usize) -> Result<Vec<Utterance>> {
+    Ok(utterances(&suggest(state, checked, record, OFFERED).await?.map_err(failure)?, INSERTED))
+}
+
+pub async fn augment_at(state: &Arc<State>, (uri, position): (Url, Position)) -> Result<()> {
+    let (checked, record) = record_at(state, &uri, position).await?.ok_or_else(|| failure("No utterance is here."))?;
+    let (data, new) = (&checked.scope.members[0], best(state, &checked, record).await?);
+    edits::apply(state, "Augment", data, insert(data, record, &new, state.features())).await?;
+    generated::remember(state, Arc::clone(data), vec![(record, new)]).await;
+    Ok(())
 }
 
 /// The record at a position of an open file, with that file's findings.
-pub async fn record_at(state: &Arc<State>, uri: &Url, position: Position) -> Result<Option<(Arc<Checked>, usize)>> {
+async fn record_at(state: &Arc<State>, uri: &Url, position: Position) -> Result<Option<(Arc<Checked>, usize)>> {
     let found = state.with_snapshot(uri, move |state, snapshot| {
         let checked = state.checks.of(state, snapshot)?;
         let record =
@@ -226,13 +226,9 @@ pub async fn insertion(
     let (data, features) = (data.ok_or_else(Error::content_modified)?, state.features());
     let record = data.document.record_at(data.offset(position, features.unit));
     let record = record.ok_or_else(|| Error::invalid_params("no utterance is at this position"))?;
-
-    let offered = state.offered.get(data.path());
-    let offers =
-        offered.iter().flat_map(|offered| &offered.0).filter(|it| (it.version, it.record) == (version, record));
-    let offers = offers.map(|offer| (markup(&offer.utterance), &offer.utterance)).collect_vec();
-    let find = |wanted: &String| Some(offers.iter().find(|(markup, _)| markup == wanted)?.1);
-    let chosen: Option<Vec<_>> = markups.iter().unique().map(find).collect();
+    let chosen = state.offers.find(&data, record, &markups);
     let chosen = chosen.ok_or_else(|| Error::invalid_params("a markup was not suggested for this utterance"))?;
-    Ok(insert(&data, record, chosen, features))
+    let edit = insert(&data, record, &chosen, features);
+    generated::remember(state, Arc::clone(&data), vec![(record, chosen)]).await;
+    state.workspace.is_current(&data.texts).then_some(edit).ok_or_else(Error::content_modified)
 }

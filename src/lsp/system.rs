@@ -27,8 +27,19 @@ fn is_running(_: u32) -> bool {
     false
 }
 
-/// Gives freed memory back. glibc would keep each thread's peak for good.
+/// Huge pages make a command quicker, but would leave a server with 70 MB that it does not use.
+pub fn use_small_pages() {
+    #[cfg(target_os = "linux")]
+    // SAFETY: it only sets a flag of this process.
+    unsafe {
+        libc::prctl(libc::PR_SET_THP_DISABLE, 1usize, 0usize, 0usize, 0usize);
+    }
+}
+
+/// Gives freed memory back. Allocators would keep each thread's peak for good.
 pub fn release_memory() {
+    mimalloc::collect(true);
+    // The runtime has the system's allocator.
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     // SAFETY: it may be called at any time.
     unsafe {

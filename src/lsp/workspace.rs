@@ -10,10 +10,10 @@ use tower_lsp::lsp_types::{TextDocumentContentChangeEvent, Url};
 use super::index::Index;
 use super::projects::Projects;
 use super::snapshot::{Data, Snapshot, Stamp, Text, path_of};
-use super::state::lock;
 use crate::assist::drift::Drift;
 use crate::dataset::Dataset;
 use crate::format::{Document, ReadError};
+use crate::locking::lock;
 use crate::positions::Unit;
 
 #[derive(Default)]
@@ -155,16 +155,20 @@ impl Workspace {
         self.scope(own)
     }
 
-    /// Catches up with the disk, for the datasets of the open files and of `also`. Returns whether anything changed.
-    pub fn scan(&self, also: Option<&Arc<Data>>) -> bool {
+    /// Follows the open files' projects and companions on the disk. Returns whether any has changed.
+    pub fn catch_up(&self) -> bool {
         let projects_changed = self.projects.refresh();
         let outdated = self.snapshots().into_iter().filter(|open| open.asked_for().iter().any(Stamp::is_outdated));
         let outdated = outdated.map(|open| open.path.clone()).collect_vec();
-        let companions_changed = self.read_again(|open| outdated.contains(&open.path));
+        self.read_again(|open| outdated.contains(&open.path)) | projects_changed
+    }
 
+    /// Also follows the datasets of the open files and of `also`.
+    pub fn scan(&self, also: Option<&Arc<Data>>) -> bool {
+        let has_changed = self.catch_up();
         let open = self.snapshots();
         let data = open.iter().filter_map(|open| self.read(open).ok()).chain(also.cloned()).collect_vec();
         let is_closed = |path: &Path| open.iter().all(|open| open.path != path);
-        self.index.scan(&data, &is_closed, &self.projects) | companions_changed | projects_changed
+        self.index.scan(&data, &is_closed, &self.projects) | has_changed
     }
 }

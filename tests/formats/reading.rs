@@ -282,3 +282,36 @@ fn limits_are_refused_by_name() {
     assert_eq!(too_long, ReadError::LineTooLong { line: 2 });
     assert!(!too_long.is_unrecognised());
 }
+
+#[test]
+fn a_file_that_is_read_in_parts_has_every_record_and_problem_in_its_place() {
+    let families: [(&str, &str, &str, &str); 5] = [
+        ("", "go O\nto O\nN B-port\n\n", "go O\nto O\nN I-port\n\n", "invalid-tag-sequence"),
+        ("", "go:O to:O N:B-port <=> a\n", "go:O to:O N:I-port <=> a\n", "invalid-tag-sequence"),
+        (
+            "",
+            "{\"tokens\": [\"go\", \"N\"], \"tags\": [\"O\", \"B-port\"]}\n",
+            "{\"tokens\": [\"go\", \"N\"], \"tags\": [\"O\", \"I-port\"]}\n",
+            "invalid-tag-sequence",
+        ),
+        (
+            "",
+            "{\"text\": \"go N\", \"label\": [[3, 7, \"port\"]]}\n",
+            "{\"text\": \"go N\", \"label\": [[2, 7, \"port\"]]}\n",
+            "span-whitespace",
+        ),
+        ("nlu:\n- intent: a\n  examples: |\n", "    - go [N](port)\n", "    - go[ N](port)\n", "span-whitespace"),
+    ];
+    let (numbers, faulty) = (1000..9000, [1700, 8999]);
+    for (head, sound, broken, code) in families {
+        let record =
+            |number: usize| if faulty.contains(&number) { broken } else { sound }.replace('N', &number.to_string());
+        let text: String = [head.into()].into_iter().chain(numbers.clone().map(record)).collect();
+        for document in [read(&text), read(&text.replace('\n', "\r\n"))] {
+            let values = document.records.iter().map(|it| it.utterance.value(&it.utterance.slots[0]).trim().parse());
+            assert!(values.eq(numbers.clone().map(Ok)), "{sound}");
+            let problems: Vec<_> = document.problems.iter().map(|finding| (finding.record, finding.code)).collect();
+            assert_eq!(problems, faulty.map(|number| (Some(number - numbers.start), code)));
+        }
+    }
+}

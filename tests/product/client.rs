@@ -213,6 +213,19 @@ impl Client {
         reply["result"].as_array().cloned().unwrap_or_default()
     }
 
+    /// Runs a command, and makes the edit that the server then asks for.
+    pub fn execute_and_apply(&mut self, command: &Value) {
+        let id = self.send("workspace/executeCommand", command.clone());
+        self.apply_for(id);
+    }
+
+    /// Makes the edit that a running command asks for.
+    pub fn apply_for(&mut self, id: u64) {
+        let params = self.answer("workspace/applyEdit", json!({ "applied": true }));
+        self.apply(&params);
+        assert_eq!(self.reply(id).get("error"), None);
+    }
+
     /// Makes an action's edits to the files of the folder, as a client that counts in UTF-16 does.
     pub fn apply(&self, action: &Value) {
         for (uri, edits) in action["edit"]["changes"].as_object().unwrap() {

@@ -288,3 +288,66 @@ fn settings_cannot_name_a_library() {
     client.folder.write("slotsmith.toml", "runtime = 'own.so'");
     assert!(client.folder.run(&["check", "a.conll"]).stderr.contains("unknown field `runtime`"));
 }
+
+/// Runs the binary under strace, which notes each call that has to do with a socket.
+#[cfg(target_os = "linux")]
+fn traced(log: &std::path::Path) -> Command {
+    let mut command = Command::new("strace");
+    command.args(["--follow-forks", "--seccomp-bpf", "--trace=%network", "--signal=none", "-qq", "--output"]);
+    command.arg(log).arg(BINARY);
+    command
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn strace_sees_no_socket() {
+    let lines = ["go: sail to [Uig](port)", "go: row over to [Oban](port)", "go: take me to [Iona](port) now"];
+    let (folder, logs) = (Folder::with(&[("a.conll", &conll(&lines))]), Folder::with(&[]));
+    let commands: [&[&str]; 8] = [
+        &["check", "a.conll"],
+        &["stats", "a.conll"],
+        &["pairs", "a.conll"],
+        &["convert", "a.conll", "--to", "jsonl"],
+        &["paraphrase", "a.conll"],
+        &["augment", "a.conll"],
+        &["doctor"],
+        &["completions", "bash"],
+    ];
+    for args in commands {
+        let output = traced(&logs.path("log")).args(args).current_dir(folder.path("")).output().expect("strace runs");
+        assert!(output.status.success(), "{args:?}: {}", String::from_utf8_lossy(&output.stderr));
+        assert_eq!(logs.read("log"), "", "{args:?}");
+    }
+
+    let mut client = Client::launch(folder, traced(&logs.path("log")), json!({ "capabilities": {} }));
+    client.open("a.conll");
+    let uri = client.uri("a.conll");
+    for method in METHODS {
+        let id = send(&mut client, method, &uri, &span((3, 7), (3, 7)));
+        assert!(!client.reply(id)["result"].is_null(), "{method}");
+    }
+    let many = client.actions("a.conll", 1, json!({})).pop().unwrap();
+    client.execute_and_apply(&many["command"]);
+    client.notify("exit", Value::Null);
+    client.process.wait().unwrap();
+    assert_eq!(logs.read("log"), "");
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupted_augment_leaves_the_file_as_it_was() {
+    use std::os::unix::process::ExitStatusExt;
+
+    let text = conll(&garden().iter().map(String::as_str).collect_vec());
+    let folder = Folder::with(&[("a.conll", &text)]);
+    let mut command = Command::new(BINARY);
+    command.args(["augment", "-n", "100", "--in-place"]).arg(folder.path("a.conll")).stderr(Stdio::piped());
+    let process = command.spawn().unwrap();
+    std::thread::sleep(std::time::Duration::from_millis(150));
+    // SAFETY: the process is our child, and has not been waited for.
+    unsafe { libc::kill(process.id() as libc::pid_t, libc::SIGINT) };
+    let output = process.wait_with_output().unwrap();
+    assert_eq!((output.status.signal(), &*output.stderr), (Some(libc::SIGINT), &b""[..]));
+    assert_eq!(folder.read("a.conll"), text);
+    assert_eq!(std::fs::read_dir(folder.path("")).unwrap().count(), 1);
+}

@@ -5,6 +5,8 @@ mod cli;
 mod client;
 mod device;
 mod faults;
+mod generated;
+mod jobs;
 mod labelling;
 mod names;
 mod neovim;

@@ -123,7 +123,8 @@ fn a_request_that_the_editor_makes_by_itself_does_not_use_the_model() {
     for (environment, resolves) in [(&NO_RUNTIME[..], false), (&[], true)] {
         let mut client = Client::start_with(&files, capabilities.clone(), environment);
         client.open("a.conll");
-        let actions = client.actions("a.conll", 1, json!({ "triggerKind": 2 }));
+        let mut actions = client.actions("a.conll", 1, json!({ "triggerKind": 2 }));
+        actions.retain(|action| action["kind"] != "refactor.augment.many");
         assert_eq!(
             (actions.len(), &actions[0]["title"], &actions[0]["edit"]),
             (1, &json!("Augment this utterance"), &Value::Null)
@@ -209,7 +210,7 @@ fn without_the_runtime_one_message_says_what_to_do_and_the_rest_goes_on() {
     let message = client.wait_for(|message| message["method"] == "window/showMessage");
     assert!(message["params"]["message"].as_str().unwrap().contains("pip install"));
     for _ in 0..2 {
-        assert_eq!(client.actions("a.conll", 1, json!({})), [] as [Value; 0]);
+        assert_eq!(client.actions("a.conll", 1, json!({ "only": ["refactor.augment.one"] })), [] as [Value; 0]);
     }
     assert!(client.hover("a.conll", 1, 0).unwrap().contains("water_plant"));
     assert!(client.unread.iter().all(|message| message["method"] != "window/showMessage"));
@@ -293,7 +294,7 @@ fn a_doubted_utterance_is_not_paraphrased_until_its_label_is_called_right() {
     let actions = client.actions("data/a.jsonl", 1, json!({}));
     assert_eq!(
         actions.iter().map(|action| &action["title"]).collect_vec(),
-        ["Label it as [Oslo](from)", "This label is right"]
+        ["Label it as [Oslo](from)", "This label is right", "Augment the 3 utterances of this file"]
     );
 
     client.request("workspace/executeCommand", actions[1]["command"].clone());
@@ -359,4 +360,32 @@ fn an_edit_to_one_of_three_files_is_seen_from_the_others() {
     client.change("seq.in", 3, span((1, 0), (1, 0)), "please ");
     let mismatch = client.wait_for(|message| message["params"]["diagnostics"][0]["code"] == "length-mismatch");
     assert_eq!(mismatch["params"]["diagnostics"][0]["range"]["start"]["line"], 1);
+}
+
+#[test]
+fn in_a_large_file_a_fault_is_shown_first_and_the_other_findings_move_along() {
+    let mut lines = (0..2500).map(|number| format!("go: sail {number} miles")).collect_vec();
+    lines.extend(["go: to [Uig](port)", "stop: to [Uig](port)"].map(Into::into));
+    let text = conll(&lines.iter().map(String::as_str).collect_vec());
+    let mut client = Client::editing(&[("a.conll", &text)]);
+    let summary = |found: &[Value]| {
+        let line = |it: &Value| it["range"]["start"]["line"].as_u64();
+        found
+            .iter()
+            .map(|it| (it["code"].clone(), line(it), line(&it["relatedInformation"][0]["location"])))
+            .collect_vec()
+    };
+    let conflict = |line: u64| (json!("conflicting-intents"), Some(line + 4), Some(line));
+    assert_eq!(summary(&client.diagnostics("a.conll", 1)), [conflict(12501)]);
+
+    client.change(
+        "a.conll",
+        2,
+        span((0, 0), (0, 0)),
+        "# intent = go\nUig\tI-port\n\n# intent = go\nsail 0 miles\tO\n\n",
+    );
+    let fault = (json!("invalid-tag-sequence"), Some(1), None);
+    assert_eq!(summary(&client.diagnostics("a.conll", 2)), [fault.clone(), conflict(12507)]);
+    let repeat = (json!("duplicate"), Some(7), Some(4));
+    assert_eq!(summary(&client.diagnostics("a.conll", 2)), [fault, repeat, conflict(12507)]);
 }

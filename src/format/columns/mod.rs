@@ -8,6 +8,7 @@ mod write;
 use std::ops::Range;
 
 use itertools::Itertools;
+use rayon::prelude::*;
 
 use self::block::Block;
 use self::dialect::{Column, Dialect};
@@ -15,12 +16,15 @@ pub use self::line::reads_as_a_row;
 use self::line::{comment_field, split, starts_with_a_cell};
 use self::write::Model;
 use super::layout::{Layout, Reading, Recognised};
-use super::tagged::{Anchor, SAMPLE_ROWS, StoredTags, TagReader, Tagging, Token};
+use super::tagged::{Anchor, Fit, SAMPLE_ROWS, StoredTags, Tagging, Token};
 use super::{
     Document, Expected, Mark, Part, ReadError, Record, SourceFile, Split, Typing, edit, error, marks, text, typing,
 };
 use crate::finding::{Edit, Place};
 use crate::utterance::{Slot, Utterance};
+
+/// About how much one thread reads at a time.
+const PART_BYTES: usize = 64 << 10;
 
 struct Columns {
     dialect: Dialect,
@@ -39,27 +43,48 @@ pub fn read(file: &SourceFile) -> Result<Recognised, ReadError> {
     }
     let mut layout = Columns { dialect, tagging: Tagging::from_sample(&sample, Anchor::WordsAndTags) };
 
-    let (mut reading, mut reader) = (Reading::default(), TagReader::new(layout.tagging));
     let split = Split::of_path(&file.path);
-    start = file.body().start;
-    while let Some(next) = block.read(&layout.dialect, text, start) {
-        start = next;
-        if block.is_broken {
-            reading.problems.append(&mut block.findings);
-        } else if !block.rows.is_empty() {
-            let intent = block.intents.iter().find(|range| !range.is_empty()).map(|range| text[range.clone()].into());
-            let mut record = reader.record(&block.rows, intent, vec![block.range.clone().into()], split);
-            record.can_augment = !block.has_nested_spans;
-            reading.keep(record, std::mem::take(&mut block.findings));
-        }
-    }
-    layout.tagging = reader.finish(&mut reading, |tagging, record| {
+    let read_part = |part: Range<usize>| layout.read_part(&text[..part.end], part.start, split);
+    let (parts, fits): (Vec<_>, Vec<_>) = parts(text, file.body()).into_par_iter().map(read_part).unzip();
+    let mut reading = Reading::join(parts);
+    layout.tagging = layout.tagging.settle(&fits.concat(), &mut reading, |tagging, record| {
         tagging.check(&layout.block(text, record).rows, &|tag| layout.literal(tag))
     });
     Ok(Some((reading, Box::new(layout))))
 }
 
+/// Stretches that can be read side by side, since a blank line follows each.
+fn parts(text: &str, body: Range<usize>) -> Vec<Range<usize>> {
+    let next_cut = |&cut: &usize| {
+        let from = Some(cut + PART_BYTES).filter(|&from| from < body.end)?;
+        let mut line_starts = memchr::memchr_iter(b'\n', &text.as_bytes()[from..]).map(|at| from + at + 1);
+        line_starts.find(|&start| !text::ending_at(text, start).is_empty())
+    };
+    let cuts = std::iter::successors(Some(body.start), next_cut).chain([body.end]);
+    cuts.tuple_windows().map(|(start, end)| start..end).collect()
+}
+
 impl Columns {
+    fn read_part(&self, text: &str, mut start: usize, split: Split) -> (Reading, Vec<Fit>) {
+        let (mut block, mut reading, mut fits) = (Block::default(), Reading::default(), Vec::new());
+        while let Some(next) = block.read(&self.dialect, text, start) {
+            start = next;
+            if block.is_broken {
+                reading.problems.append(&mut block.findings);
+            } else if !block.rows.is_empty() {
+                let intent =
+                    block.intents.iter().find(|range| !range.is_empty()).map(|range| text[range.clone()].into());
+                let (record, fit) = self.tagging.record(&block.rows, intent, vec![block.range.clone().into()], split);
+                reading.keep(
+                    Record { can_augment: !block.has_nested_spans, ..record },
+                    std::mem::take(&mut block.findings),
+                );
+                fits.push(fit);
+            }
+        }
+        (reading, fits)
+    }
+
     fn block<'a>(&self, text: &'a str, record: &Record) -> Block<'a> {
         let mut block = Block::default();
         block.read(&self.dialect, text, record.range().start);

@@ -182,7 +182,7 @@ impl Shape for Chunks {
         chunk_list(record).is_some()
     }
 
-    fn read(&mut self, record: Node, style: &Style, findings: &mut Vec<Finding>) -> Option<Record> {
+    fn read(&self, record: Node, style: &Style, findings: &mut Vec<Finding>) -> Option<Record> {
         let Some((list, (text, chunks))) = chunk_list(record).and_then(|list| Some((list, self.chunks(list)?))) else {
             return shape::left_out(record, "expected `data`, a list of chunks that each have a text", findings);
         };

@@ -113,7 +113,7 @@ impl Shape for Inline {
         record.get(MARKED_KEY).is_some_and(|markup| markup.kind() == Kind::String)
     }
 
-    fn read(&mut self, record: Node, _: &Style, findings: &mut Vec<Finding>) -> Option<Record> {
+    fn read(&self, record: Node, _: &Style, findings: &mut Vec<Finding>) -> Option<Record> {
         let Some(node) = record.get(MARKED_KEY) else {
             return shape::left_out(record, "there is no `annot_utt` here", findings);
         };

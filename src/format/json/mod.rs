@@ -20,6 +20,7 @@ mod typing;
 use std::ops::Range;
 
 use itertools::Itertools;
+use rayon::prelude::*;
 
 use self::changes::Changes;
 use self::draft::Draft;
@@ -29,7 +30,7 @@ use self::shape::{List, Shape};
 use self::style::Style;
 use self::tree::{Kind, Node};
 use self::typing::OpenString;
-use super::layout::{Companions, Layout, Reading, Recognised, Relocate};
+use super::layout::{Companions, Layout, PART_RECORDS, Reading, Recognised, Relocate};
 use super::{
     Declarations, Document, Expected, INTENT_JOINER, Mark, ReadError, Record, SourceFile, Split, Typing, edit, marks,
     problem, text,
@@ -78,15 +79,11 @@ pub fn read(file: &SourceFile, companion: Companions) -> Result<Recognised, Read
     };
 
     let style = Style::of(&file.text);
-    let mut reading = Reading::default();
-    reading.problems.extend(damage.iter().map(|damage| damage_finding(&file.text, damage)));
     let file_split = Split::of_path(&file.path);
-    let mut list_intents = Vec::new();
-    for list in &lists {
-        let (intent, spelt) = shape.intent_of_list(list).unzip();
-        list_intents.extend(list.records.first().map(|first| (first.range().start, spelt.unwrap_or_default())));
+    let read_part = |list: &List, nodes: &[Node]| {
+        let (mut reading, intent) = (Reading::default(), shape.intent_of_list(list).map(|(intent, _)| intent));
         let key_split = list.path.last().filter(|_| intent.is_none()).and_then(|key| Split::named_in(key));
-        for &node in list.records.iter().filter(|node| !is_damaged(node.range(), damage)) {
+        for &node in nodes.iter().filter(|node| !is_damaged(node.range(), damage)) {
             let mut findings = Vec::new();
             let Some(mut record) = shape.read(node, &style, &mut findings) else {
                 reading.problems.append(&mut findings);
@@ -97,10 +94,18 @@ pub fn read(file: &SourceFile, companion: Companions) -> Result<Recognised, Read
             record.can_augment &= !fields::is_set_aside(node);
             reading.keep(record, findings);
         }
-    }
+        reading
+    };
+    let records = lists.iter().flat_map(|list| list.records.iter().copied()).collect_vec();
+    let parts = lists.iter().flat_map(|list| list.records.chunks(PART_RECORDS).map(move |nodes| (list, nodes)));
+    let parts = parts.collect_vec().into_par_iter().map(|(list, nodes)| read_part(list, nodes));
+    let (mut reading, ids) = rayon::join(|| Reading::join(parts.collect()), || Ids::of(&records));
+    reading.problems.splice(..0, damage.iter().map(|damage| damage_finding(&file.text, damage)));
     shape.finish(&file.text, &style, &mut reading);
 
-    let records = lists.iter().flat_map(|list| list.records.iter().copied()).collect_vec();
+    let spelt = |list: &List| shape.intent_of_list(list).map_or(0..0, |(_, spelt)| spelt);
+    let list_intents =
+        lists.iter().filter_map(|list| Some((list.records.first()?.range().start, spelt(list)))).collect();
     let needs_a_list = || {
         records[0].raw().contains(['\n', '\r'])
             || (shape.needs_a_list() && file.path.extension().is_none_or(|extension| extension != "jsonl"))
@@ -112,14 +117,7 @@ pub fn read(file: &SourceFile, companion: Companions) -> Result<Recognised, Read
     };
     Ok(Some((
         reading,
-        Box::new(Json {
-            ids: Ids::of(&records),
-            newline: text::newline_near(&file.text, start),
-            list_intents,
-            shape,
-            framing,
-            style,
-        }),
+        Box::new(Json { ids, newline: text::newline_near(&file.text, start), list_intents, shape, framing, style }),
     )))
 }
 

@@ -45,7 +45,8 @@ pub trait Shape: Send + Sync {
     fn resembles(&self, record: Node) -> bool;
 
     /// The record, without its split and intent, or else a finding that says why it is left out.
-    fn read(&mut self, record: Node, style: &Style, findings: &mut Vec<Finding>) -> Option<Record>;
+    /// Records are read side by side, in no order.
+    fn read(&self, record: Node, style: &Style, findings: &mut Vec<Finding>) -> Option<Record>;
 
     /// Runs once every record has been read.
     fn finish(&mut self, _text: &str, _style: &Style, _reading: &mut Reading) {}

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 use std::path::PathBuf;
+use std::sync::Mutex;
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -17,10 +18,11 @@ use super::{fields, parse};
 use crate::display::quoted;
 use crate::finding::{Finding, Place};
 use crate::format::layout::{Companions, Reading};
-use crate::format::tagged::{self, Anchor, Cell, Row, StoredTags, TagReader, Tagging};
+use crate::format::tagged::{self, Anchor, Cell, Fit, Row, StoredTags, Tagging};
 use crate::format::{
     Declarations, Mark, Name, NameKind, Part, Record, SourceFile, Split, Typing, problem, text, typing,
 };
+use crate::locking::lock;
 use crate::utterance::Utterance;
 
 const WORD_KEYS: [&str; 7] = ["tokens", "words", "token", "text", "sentence", "utterance", "seq_in"];
@@ -34,10 +36,16 @@ struct Tags {
     names: Option<TagNames>,
     names_file: Option<PathBuf>,
     tagging: Tagging,
-    reader: Option<TagReader>,
+    /// What `finish` needs to know of each record.
+    notes: Mutex<Vec<Note>>,
     /// The words of slots that are also part of a span in a second list of tags.
     doubly_tagged: FxHashSet<String>,
-    has_reported_names: bool,
+}
+
+struct Note {
+    start: usize,
+    fit: Fit,
+    doubly_tagged: Vec<String>,
 }
 
 /// A list's elements, or the words of a string.
@@ -96,9 +104,8 @@ pub fn detect(list: &List, file: &SourceFile, companion: Companions) -> Option<B
         names: has_numbers.then(|| names.unwrap_or_default()),
         names_file,
         tagging: Tagging::default(),
-        reader: None,
+        notes: Mutex::default(),
         doubly_tagged: FxHashSet::default(),
-        has_reported_names: false,
     };
     let sample = list.records.iter().filter_map(|&record| shape.rows(record).ok()).flatten();
     shape.tagging = Tagging::from_sample(&sample.take(tagged::SAMPLE_ROWS).collect_vec(), Anchor::Words);
@@ -203,36 +210,36 @@ impl Shape for Tags {
         record.get(self.word_key).is_some() && record.get(&self.tag_key).is_some()
     }
 
-    fn read(&mut self, record: Node, _: &Style, findings: &mut Vec<Finding>) -> Option<Record> {
+    fn read(&self, record: Node, _: &Style, findings: &mut Vec<Finding>) -> Option<Record> {
         if self.names.as_ref().is_some_and(TagNames::is_empty) {
             let message = "the tags are numbers, and cannot be read without their names; \
                            put a label.json such as {\"O\": 0, \"B-city\": 1} beside this file";
             let place = record.get(&self.tag_key).unwrap_or(record).range();
-            let is_first = !std::mem::replace(&mut self.has_reported_names, true);
-            findings.extend(is_first.then(|| problem::error(problem::MISSING_TAG_NAMES, place, message)));
+            findings.push(problem::error(problem::MISSING_TAG_NAMES, place, message));
             return None;
         }
-        let mut reader = self.reader.take().unwrap_or_else(|| TagReader::new(self.tagging));
+        let rows = self.rows(record).map_err(|finding| findings.push(*finding)).ok()?;
         let mut doubly_tagged = Vec::new();
-        let read = self.rows(record).map_err(|finding| findings.push(*finding)).ok().map(|rows| {
-            for (_, list) in self.other_lists(record, rows.len()).filter(|(key, _)| !is_grammar(key)) {
-                let is_inside = |tag: &str| tag != "O" && tagged::is_tag(tag);
-                let both = rows
-                    .iter()
-                    .zip(list.items())
-                    .filter(|(row, tag)| row.tag.text != "O" && tag.string().is_some_and(|tag| is_inside(&tag)));
-                doubly_tagged.extend(both.map(|(row, _)| row.word.text.to_string()));
-            }
-            reader.record(&rows, None, vec![record.range().into()], Split::Train)
-        });
-        self.doubly_tagged.extend(doubly_tagged);
-        self.reader = Some(reader);
-        read
+        for (_, list) in self.other_lists(record, rows.len()).filter(|(key, _)| !is_grammar(key)) {
+            let is_inside = |tag: &str| tag != "O" && tagged::is_tag(tag);
+            let both = rows
+                .iter()
+                .zip(list.items())
+                .filter(|(row, tag)| row.tag.text != "O" && tag.string().is_some_and(|tag| is_inside(&tag)));
+            doubly_tagged.extend(both.map(|(row, _)| row.word.text.to_string()));
+        }
+        let (read, fit) = self.tagging.record(&rows, None, vec![record.range().into()], Split::Train);
+        lock(&self.notes).push(Note { start: record.range().start, fit, doubly_tagged });
+        Some(read)
     }
 
     fn finish(&mut self, text: &str, style: &Style, reading: &mut Reading) {
-        let Some(reader) = self.reader.take() else { return };
-        self.tagging = reader.finish(reading, |tagging, record| {
+        reading.problems.dedup_by(|next, last| [next.code, last.code] == [problem::MISSING_TAG_NAMES; 2]);
+        let mut notes = std::mem::take(&mut *lock(&self.notes));
+        notes.sort_by_key(|note| note.start);
+        let fits = notes.iter().map(|note| note.fit).collect_vec();
+        self.doubly_tagged = notes.into_iter().flat_map(|note| note.doubly_tagged).collect();
+        self.tagging = self.tagging.settle(&fits, reading, |tagging, record| {
             let tree = parse::value(text, record.range());
             let check = |record: Node| {
                 let tags = record.get(&self.tag_key)?;

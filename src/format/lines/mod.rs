@@ -7,10 +7,11 @@ mod parallel;
 use std::ops::Range;
 
 use itertools::Itertools;
+use rayon::prelude::*;
 
 pub use self::parallel::read as read_parallel;
-use super::layout::{Layout, Reading, Recognised};
-use super::tagged::{self, Anchor, Cell, Row, StoredTags, TagReader, Tagging};
+use super::layout::{Layout, PART_RECORDS, Reading, Recognised};
+use super::tagged::{self, Anchor, Cell, Row, StoredTags, Tagging};
 use super::{Document, Mark, ReadError, Record, SourceFile, Split, Typing, edit, error, marks, text, typing};
 use crate::finding::{Edit, Finding, Place};
 use crate::utterance::{Slot, Utterance};
@@ -87,20 +88,28 @@ fn read_lines(
     files.iter().try_for_each(error::check_line_lengths)?;
     let sample = extents.iter().filter_map(|extent| dialect.parse(files, extent).ok()).flat_map(|parsed| parsed.rows);
     let habits = Tagging::from_sample(&sample.take(tagged::SAMPLE_ROWS).collect_vec(), places.anchor);
-    let mut reader = TagReader::new(Tagging { word_file: places.word_file, tag_file: places.tag_file, ..habits });
-    let (mut reading, split) = (Reading::default(), Split::of_path(&files[0].path));
-    for extent in extents {
-        match dialect.parse(files, &extent) {
-            Ok(Parsed { rows, intent }) => {
-                let intent = intent.map(|place| files[place.file].text[place.range].to_owned());
-                reading.records.push(reader.record(&rows, intent.filter(|name| !name.is_empty()), extent, split));
+    let tagging = Tagging { word_file: places.word_file, tag_file: places.tag_file, ..habits };
+    let split = Split::of_path(&files[0].path);
+    let read_part = |extents: Vec<Vec<Place>>| {
+        let (mut reading, mut fits) = (Reading::default(), Vec::new());
+        for extent in extents {
+            match dialect.parse(files, &extent) {
+                Ok(Parsed { rows, intent }) => {
+                    let intent = intent.map(|place| files[place.file].text[place.range].to_owned());
+                    let (record, fit) = tagging.record(&rows, intent.filter(|name| !name.is_empty()), extent, split);
+                    reading.records.push(record);
+                    fits.push(fit);
+                }
+                Err(finding) => reading.problems.push(*finding),
             }
-            Err(finding) => reading.problems.push(*finding),
         }
-    }
-    let mut layout = Lines { dialect, tagging: habits };
-    layout.tagging = reader
-        .finish(&mut reading, |tagging, record| tagging.check(&layout.rows(files, record), &|tag| layout.literal(tag)));
+        (reading, fits)
+    };
+    let (parts, fits): (Vec<_>, Vec<_>) = extents.into_par_iter().chunks(PART_RECORDS).map(read_part).unzip();
+    let (mut reading, mut layout) = (Reading::join(parts), Lines { dialect, tagging });
+    layout.tagging = tagging.settle(&fits.concat(), &mut reading, |tagging, record| {
+        tagging.check(&layout.rows(files, record), &|tag| layout.literal(tag))
+    });
     Ok(Some((reading, Box::new(layout))))
 }
 

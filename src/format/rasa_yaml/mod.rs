@@ -8,11 +8,12 @@ mod typing;
 
 use std::ops::Range;
 
+use rayon::prelude::*;
 use saphyr_parser::ScalarStyle;
 
 use self::example::{Example, Site};
 use self::tree::{Fault, Node};
-use super::layout::{Layout, Reading, Recognised};
+use super::layout::{Layout, PART_RECORDS, Reading, Recognised};
 use super::markup::{self, Marked};
 use super::{Document, Mark, ReadError, Record, SourceFile, Split, Typing, edit, error, marks, problem, spans, text};
 use crate::finding::{Edit, Finding};
@@ -94,8 +95,8 @@ impl RasaYaml {
         let whole_item = (examples.len() == 1).then(|| example::dashed_lines(text, item.members()[0][0].range.start));
         let spelt = text[name.range.clone()].find(intent).map(|at| name.range.start + at);
         self.intents.push((self.sites.len(), spelt.map_or(0..0, |at| at..at + intent.len())));
-        for example in examples {
-            let (record, findings) = record(&example, intent, split);
+        let read: Vec<_> = examples.par_iter().with_min_len(PART_RECORDS).map(|it| record(it, intent, split)).collect();
+        for (example, (record, findings)) in examples.into_iter().zip(read) {
             reading.keep(record, findings);
             let removed = whole_item.clone().unwrap_or(example.site.lead.as_ref().map(|_| example.site.extent.clone()));
             self.sites.push((example.site, removed));

@@ -10,7 +10,7 @@ use std::ops::Range;
 
 pub use self::check::length_mismatch;
 pub use self::marks::{StoredTags, Token};
-pub use self::reader::TagReader;
+pub use self::reader::Fit;
 pub use self::scheme::{Scheme, Span, Spelling, is_labelled_tag, is_tag};
 use super::{edit, spans, text};
 use crate::finding::{Edit, Place};

@@ -10,8 +10,10 @@ mod unit;
 mod write;
 
 use std::ops::Range;
+use std::sync::Mutex;
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use self::check::Checker;
 use self::dialect::Fields;
@@ -31,22 +33,28 @@ use crate::finding::{Finding, Place};
 use crate::format::layout::{Reading, Relocate, entity_role_group};
 use crate::format::spans;
 use crate::format::{Expected, Mark, Part, Record, Typing};
+use crate::locking::lock;
 use crate::utterance::Utterance;
 
 struct Offsets {
     fields: Fields,
     /// The file's first list with a span: the model for a record that has none.
     model_list: Option<String>,
-    /// How many records are evidently in UTF-16 units, and how many in code points.
+    units: Mutex<Units>,
+}
+
+/// What the records with characters beyond U+FFFF say about the unit of offsets.
+#[derive(Default)]
+struct Units {
+    /// How many are evidently in UTF-16 units, and how many in code points.
     in_utf16: usize,
     in_code_points: usize,
-    /// The starts of the records that read well in both units, but differently.
-    ambiguous: Vec<usize>,
+    /// The starts of those that read well in both units, but differently.
+    ambiguous: FxHashSet<usize>,
 }
 
 pub fn detect(list: &List) -> Option<Box<dyn Shape>> {
-    let fields = Fields::detect(list)?;
-    Some(Box::new(Offsets { fields, model_list: None, in_utf16: 0, in_code_points: 0, ambiguous: Vec::new() }))
+    Some(Box::new(Offsets { fields: Fields::detect(list)?, model_list: None, units: Mutex::default() }))
 }
 
 pub fn is_span_list(key: &str, value: Node) -> bool {
@@ -61,7 +69,8 @@ fn choices(result: Node) -> Option<Node> {
 impl Offsets {
     /// The unit for a new text, if its offsets would be read back in that unit.
     fn unit_for(&self, source: &Located, new: &Utterance) -> Option<Unit> {
-        let usual = if self.in_utf16 > self.in_code_points { Unit::Utf16 } else { Unit::CodePoints };
+        let Units { in_utf16, in_code_points, .. } = *lock(&self.units);
+        let usual = if in_utf16 > in_code_points { Unit::Utf16 } else { Unit::CodePoints };
         let unit = self.fields.declared_unit.or(source.evident_unit).unwrap_or(usual);
         if self.fields.declared_unit.is_some() || !unit::has_surrogate_pairs(&new.text) {
             return Some(unit);
@@ -84,7 +93,7 @@ impl Shape for Offsets {
         self.fields.text(record).is_some()
     }
 
-    fn read(&mut self, record: Node, style: &Style, findings: &mut Vec<Finding>) -> Option<Record> {
+    fn read(&self, record: Node, style: &Style, findings: &mut Vec<Finding>) -> Option<Record> {
         let Some(text_node) = self.fields.text(record) else {
             return shape::left_out(record, "there is no text here", findings);
         };
@@ -94,17 +103,16 @@ impl Shape for Offsets {
         checker.check(self.fields.dialect.nests, findings);
         match located.evident_unit {
             Some(Unit::Utf16) => {
-                self.in_utf16 += 1;
+                lock(&self.units).in_utf16 += 1;
                 findings.extend(checker.wrong_unit());
             }
-            Some(_) => self.in_code_points += 1,
+            Some(_) => lock(&self.units).in_code_points += 1,
             None => {
                 let end = located.spans.iter().map(|span| span.slot.range.end).max().unwrap_or(0);
-                self.ambiguous.extend(unit::has_surrogate_pairs(&text[..end]).then(|| record.range().start));
+                if unit::has_surrogate_pairs(&text[..end]) {
+                    lock(&self.units).ambiguous.insert(record.range().start);
+                }
             }
-        }
-        if self.model_list.is_none() && !located.spans.is_empty() {
-            self.model_list = self.fields.spans(record).map(|list| list.raw().to_owned());
         }
 
         let has_second_label = |span: &Span| {
@@ -119,10 +127,14 @@ impl Shape for Offsets {
         })
     }
 
-    fn finish(&mut self, _: &str, _: &Style, reading: &mut Reading) {
-        if self.in_utf16 > 0 {
+    fn finish(&mut self, text: &str, _: &Style, reading: &mut Reading) {
+        let first = reading.records.iter().find(|record| !record.utterance.slots.is_empty());
+        let tree = first.and_then(|record| super::parse::value(text, record.range()));
+        self.model_list = tree.and_then(|tree| Some(self.fields.spans(tree.root())?.raw().to_owned()));
+        let units = lock(&self.units);
+        if units.in_utf16 > 0 {
             for record in &mut reading.records {
-                record.can_augment &= self.ambiguous.binary_search(&record.range().start).is_err();
+                record.can_augment &= !units.ambiguous.contains(&record.range().start);
             }
         }
     }
