@@ -155,6 +155,12 @@ pub fn paths_in<'a>(out: &Path, names: impl Iterator<Item = &'a Path> + Clone) -
     Ok(names.map(|name| folder.join(name)).collect())
 }
 
+/// Fails at once if a folder, which need not exist yet, could not take the result of a long job.
+pub fn ensure_writable(folder: &Path) -> Result<()> {
+    let existing = folder.ancestors().find(|it| it.exists()).unwrap_or(".".as_ref());
+    tempfile::tempfile_in(existing).map(drop).with_context(|| format!("cannot write to {}", folder.display()))
+}
+
 /// A reader that stops early, such as `head`, is no error.
 pub fn write_stdout(bytes: &[u8]) -> Result<()> {
     let mut stdout = io::stdout().lock();

@@ -3,10 +3,9 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Context;
-
 use super::progress::with_bar;
 use crate::display::plain;
+use crate::files;
 use crate::project::{adapted, trusted_utterances};
 use crate::train::train;
 
@@ -24,9 +23,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let documents = super::open_data(&args.paths)?;
     let utterances = trusted_utterances(&documents, &args.paths)?;
     let folder = args.output.map_or_else(|| adapted::destination(&args.paths[0]), Ok)?;
-    // Nobody should wait for a model that cannot be saved.
-    let parent = folder.ancestors().find(|it| it.exists()).unwrap_or(".".as_ref());
-    tempfile::tempfile_in(parent).with_context(|| format!("cannot write to {}", folder.display()))?;
+    files::ensure_writable(&folder)?;
 
     let trained = with_bar(|watch| train(&utterances, watch))?;
     trained.files.save(&folder, &utterances)?;

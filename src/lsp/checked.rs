@@ -50,7 +50,8 @@ impl Checked {
     }
 
     fn has_dataset_of(&self, other: &Self) -> bool {
-        self.sorted.is(&other.sorted) && self.judged.as_ref().map(Arc::as_ptr) == other.judged.as_ref().map(Arc::as_ptr)
+        self.sorted.versions().are_of(&other.sorted)
+            && self.judged.as_ref().map(Arc::as_ptr) == other.judged.as_ref().map(Arc::as_ptr)
     }
 
     /// For a later version of the file: its own structural findings, and the other ones that the edits have not touched.

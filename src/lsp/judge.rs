@@ -1,11 +1,11 @@
 //! Cross-validates the tagger in the background. Until it is done, diagnostics use its last verdicts.
 
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
 use std::time::Duration;
 
-use super::snapshot::{Data, Snapshot};
+use super::snapshot::Snapshot;
 use super::state::{State, pause_after};
-use super::workspace::Scope;
+use super::workspace::Versions;
 use super::{engine, system};
 use crate::check::{Checker, Verdicts};
 
@@ -14,14 +14,8 @@ const PAUSE: Duration = Duration::from_millis(400);
 
 pub struct Judged {
     /// The versions that were judged. The open files of a dataset share its verdicts.
-    members: Vec<Weak<Data>>,
+    versions: Versions,
     pub verdicts: Verdicts,
-}
-
-impl Judged {
-    fn is_of(&self, scope: &Scope) -> bool {
-        self.members.iter().map(Weak::as_ptr).eq(scope.members.iter().map(Arc::as_ptr))
-    }
 }
 
 pub async fn judge_forever(state: Arc<State>) {
@@ -46,13 +40,13 @@ pub async fn judge_forever(state: Arc<State>) {
 /// None if there was nothing new to judge.
 fn judge(state: &State, snapshot: &Snapshot) -> Option<()> {
     let scope = state.workspace.scope(state.workspace.data(snapshot)?).sorted();
-    if state.judged.get(&snapshot.path).is_some_and(|judged| judged.is_of(&scope)) {
+    if state.judged.get(&snapshot.path).is_some_and(|judged| judged.versions.are_of(&scope)) {
         return None;
     }
-    let shared = state.judged.iter().find(|judged| judged.is_of(&scope)).map(|judged| Arc::clone(&judged));
+    let shared = state.judged.iter().find(|judged| judged.versions.are_of(&scope)).map(|judged| Arc::clone(&judged));
     let judged = shared.unwrap_or_else(|| {
         let verdicts = scope.with_dataset(|dataset| Checker::new(dataset).verdicts());
-        Arc::new(Judged { members: scope.members.iter().map(Arc::downgrade).collect(), verdicts })
+        Arc::new(Judged { versions: scope.versions(), verdicts })
     });
     state.workspace.snapshot(&snapshot.path)?;
     state.judged.insert(snapshot.path.clone(), judged);

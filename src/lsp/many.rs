@@ -14,12 +14,13 @@ use super::commands::AUGMENT_MANY;
 use super::edits::{self, action, workspace_edit};
 use super::snapshot::Data;
 use super::state::{State, failure};
-use super::{generated, jobs};
+use super::{engine, generated, jobs};
 use crate::augment::bulk::Bulk;
 use crate::check::doubted_records;
 use crate::display::{counted, quoted};
 use crate::format::{Document, ValueList};
-use crate::model::{Model, Workload};
+use crate::model::Workload;
+use crate::project::adapted::Selection;
 use crate::utterance::Utterance;
 
 pub const KIND: CodeActionKind = CodeActionKind::new("refactor.augment.many");
@@ -81,9 +82,9 @@ pub async fn augment(state: &Arc<State>, (uri, extent): (Url, Extent), token: Op
     if matches!(extent, Extent::Selection { version, .. } if version != old.texts[0].version) {
         return Err(Error::content_modified());
     }
-    let augmented = jobs::run(state, "Augmenting", token, move |_, watch| {
+    let augmented = jobs::run(state, "Augmenting", token, move |state, watch| {
         let (document, others) = (&checked.scope.own().document, &checked.scope.members[1..]);
-        let model = Model::load(None, Workload::Bulk)?;
+        let (model, _) = engine::load(&Selection::for_document(document), Workload::Bulk, &state.reports)?;
         let doubted = &(&checked.project.doubted_records(document, false) | &doubted_records(&checked.findings));
         let lists = &others.iter().filter_map(|it| ValueList::all_in(&it.document.files[0])).concat();
         let records = &extent.records(document).collect_vec();

@@ -23,6 +23,7 @@ mod server;
 mod settings;
 mod snapshot;
 mod state;
+mod status;
 mod suggestions;
 mod system;
 mod tokens;

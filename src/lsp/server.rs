@@ -15,7 +15,7 @@ use super::snapshot::{Snapshot, path_of};
 use super::state::State;
 use super::suggestions::{self, InsertionParams, Suggestions, SuggestionsParams};
 use super::{
-    actions, checked, commands, completion, diagnostics, engine, hints, hover, index, judge, names, outline, system,
+    actions, checked, commands, completion, diagnostics, hints, hover, index, judge, names, outline, status, system,
     tokens,
 };
 
@@ -68,7 +68,7 @@ impl LanguageServer for Server {
     }
 
     async fn initialized(&self, _: InitializedParams) {
-        tokio::spawn(engine::report_forever(Arc::clone(&self.0)));
+        tokio::spawn(status::report_forever(Arc::clone(&self.0)));
         if self.0.features().watches_files {
             let method = "workspace/didChangeWatchedFiles".to_owned();
             let register_options = Some(json!({ "watchers": [{ "globPattern": "**/*" }] }));

@@ -22,6 +22,7 @@ use super::offers::Offers;
 use super::settings::Settings;
 use super::snapshot::{Data, Snapshot, path_of};
 
+use super::status::Reports;
 use super::workspace::{Scope, Workspace};
 use crate::display::inert;
 use crate::locking::lock;
@@ -46,6 +47,7 @@ pub struct State {
     pub judged: DashMap<PathBuf, Arc<Judged>>,
     pub offers: Offers,
     pub jobs: Jobs,
+    pub reports: Reports,
     /// The last that were sent, which the next are a change of.
     pub tokens: DashMap<PathBuf, SemanticTokens>,
     pub is_shut_down: AtomicBool,
@@ -90,6 +92,7 @@ impl State {
             judged: DashMap::new(),
             offers: Offers::default(),
             jobs: Jobs::default(),
+            reports: Reports::default(),
             tokens: DashMap::new(),
             is_shut_down: AtomicBool::new(false),
             editor_died: Notify::new(),

@@ -2,6 +2,9 @@
 
 use std::time::Duration;
 
+#[cfg(target_os = "linux")]
+use crate::model::stored::Files;
+
 const EDITOR_CHECKS_EVERY: Duration = Duration::from_secs(3);
 
 /// Returns when the editor has died. Its pipes can stay open, if another of its children has inherited them.
@@ -39,6 +42,16 @@ pub fn use_small_pages() {
 /// Gives freed memory back. Allocators would keep each thread's peak for good.
 pub fn release_memory() {
     mimalloc::collect(true);
+    // The runtime has its own copy of the shipped model.
+    #[cfg(target_os = "linux")]
+    for graph in [Files::shipped().encoder, Files::shipped().decoder] {
+        let std::borrow::Cow::Borrowed(graph) = graph else { continue };
+        /// No system's pages are larger.
+        const PAGE: usize = 64 << 10;
+        let pages = &graph[graph.as_ptr().align_offset(PAGE)..];
+        // SAFETY: these pages are mapped read-only from the binary, and are read from it again when they are needed.
+        unsafe { libc::madvise(pages.as_ptr().cast_mut().cast(), pages.len() / PAGE * PAGE, libc::MADV_DONTNEED) };
+    }
     // The runtime has the system's allocator.
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     // SAFETY: it may be called at any time.

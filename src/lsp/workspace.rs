@@ -1,7 +1,7 @@
 //! The open files, and the datasets that they belong to.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 
 use dashmap::DashMap;
 use itertools::Itertools;
@@ -40,6 +40,15 @@ pub struct Scope {
     pub members: Vec<Arc<Data>>,
 }
 
+/// Says which versions a scope held, without keeping them in memory.
+pub struct Versions(Vec<Weak<Data>>);
+
+impl Versions {
+    pub fn are_of(&self, scope: &Scope) -> bool {
+        self.0.iter().map(Weak::as_ptr).eq(scope.members.iter().map(Arc::as_ptr))
+    }
+}
+
 impl Scope {
     pub fn own(&self) -> &Data {
         &self.members[0]
@@ -50,9 +59,8 @@ impl Scope {
         Self { members: self.members.iter().cloned().sorted_by(|a, b| a.path().cmp(b.path())).collect() }
     }
 
-    /// Whether both hold the same versions of the same files, in the same order.
-    pub fn is(&self, other: &Self) -> bool {
-        self.members.iter().map(Arc::as_ptr).eq(other.members.iter().map(Arc::as_ptr))
+    pub fn versions(&self) -> Versions {
+        Versions(self.members.iter().map(Arc::downgrade).collect())
     }
 
     pub fn with_dataset<T>(&self, work: impl FnOnce(Dataset) -> T) -> T {

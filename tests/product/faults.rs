@@ -242,6 +242,8 @@ fn what_cannot_be_written_is_named_and_nothing_is_lost() {
     let mut client = Client::editing(&[("a.jsonl", &text), (".slotsmith", "")]);
     let accept = client.actions("a.jsonl", 1, json!({ "only": ["quickfix"] }))[1]["command"].take();
     assert!(client.refusal("workspace/executeCommand", accept).contains("cannot write"));
+    let training = json!({ "command": "slotsmith.train", "arguments": [client.uri("a.jsonl")] });
+    assert!(client.refusal("workspace/executeCommand", training).contains("cannot write"));
     let ran = client.folder.run(&["convert", "a.jsonl", "--to", "conll", "-o", ".slotsmith/a.conll"]);
     assert!(ran.status == 2 && ran.stderr.contains("cannot write .slotsmith/a.conll"), "{}", ran.stderr);
     assert_eq!(client.folder.read("a.jsonl"), text);
@@ -302,14 +304,18 @@ fn traced(log: &std::path::Path) -> Command {
 #[test]
 fn strace_sees_no_socket() {
     let lines = ["go: sail to [Uig](port)", "go: row over to [Oban](port)", "go: take me to [Iona](port) now"];
-    let (folder, logs) = (Folder::with(&[("a.conll", &conll(&lines))]), Folder::with(&[]));
-    let commands: [&[&str]; 8] = [
+    let spanish = ["ir: vuela hasta [Lima](ciudad)", "ir: quiero viajar para [Quito](ciudad)"];
+    let (folder, logs) =
+        (Folder::with(&[("a.conll", &conll(&lines)), ("es.conll", &conll(&spanish))]), Folder::with(&[]));
+    let commands: [&[&str]; 10] = [
         &["check", "a.conll"],
         &["stats", "a.conll"],
         &["pairs", "a.conll"],
         &["convert", "a.conll", "--to", "jsonl"],
         &["paraphrase", "a.conll"],
         &["augment", "a.conll"],
+        &["eval", "a.conll", "a.conll"],
+        &["train", "es.conll", "-o", "model"],
         &["doctor"],
         &["completions", "bash"],
     ];

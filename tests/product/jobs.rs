@@ -1,10 +1,12 @@
 //! The server's long jobs, with their progress and cancellation.
 
+use std::process::Command;
+
 use itertools::Itertools;
 use serde_json::{Value, json};
 
 use crate::client::{Client, span};
-use crate::support::{conll, example, garden, jsonl};
+use crate::support::{BINARY, Folder, conll, example, garden, jsonl};
 
 const LINES: [&str; 5] = [
     "book: book a ferry to [Oban](port)",
@@ -55,7 +57,7 @@ fn the_editor_augments_a_file_as_the_command_does() {
     client.execute_and_apply(&command);
     assert_eq!(["begin", "report", "end"].map(|kind| progress(&mut client, kind)["token"].take()), [7; 3]);
 
-    let elsewhere = crate::support::Folder::with(&[("a.conll", &example("ferries/train.conll"))]);
+    let elsewhere = Folder::with(&[("a.conll", &example("ferries/train.conll"))]);
     assert_eq!(client.folder.read("a.conll"), elsewhere.run(&["augment", "a.conll"]).stdout);
     client.folder.run(&["augment", "a.conll", "--remove", "--in-place"]);
     assert_eq!(client.folder.read("a.conll"), example("ferries/train.conll"));
@@ -96,4 +98,58 @@ fn a_job_can_be_cancelled_by_its_request_or_its_progress_and_runs_alone() {
         progress(&mut client, "end");
     }
     assert!(client.unread.iter().all(|message| message["method"] != "workspace/applyEdit"));
+}
+
+/// Not English, so that the model is a small new one, which is quick to train.
+const SPANISH: [&str; 4] = [
+    "ir: vuela a [Lima](ciudad)",
+    "ir: quiero viajar hasta [Quito](ciudad)",
+    "ir: vamos para [Cusco](ciudad)",
+    "ir: necesito llegar hasta [Piura](ciudad)",
+];
+
+fn with_status(files: &[(&str, &str)]) -> Client {
+    let params = json!({ "capabilities": {}, "initializationOptions": { "status": true } });
+    let mut client = Client::launch(Folder::with(files), Command::new(BINARY), params);
+    client.open(files[0].0);
+    client
+}
+
+fn next_model(client: &mut Client) -> Value {
+    client.wait_for(|message| message["params"]["state"] == "ready")["params"]["model"].take()
+}
+
+fn training(client: &Client) -> Value {
+    json!({ "command": "slotsmith.train", "arguments": [client.uri("a.jsonl")], "workDoneToken": "job" })
+}
+
+#[test]
+fn a_trained_model_is_used_at_once_and_the_shipped_one_while_it_is_damaged() {
+    let mut client = with_status(&[("a.jsonl", &jsonl(&SPANISH))]);
+    assert_eq!(next_model(&mut client), "built in");
+    let result = client.request("workspace/executeCommand", training(&client));
+    assert!(result["message"].as_str().unwrap().ends_with("saved it in .slotsmith/model"), "{result}");
+    client.wait_for(|message| message["params"]["state"] == "training");
+    client.wait_for(|message| message["params"]["model"] == "trained");
+
+    let manifest = client.folder.read(".slotsmith/model/model.json");
+    for (text, model) in [(&manifest[..9], "built in"), (&manifest, "trained")] {
+        client.unread.clear();
+        client.folder.write(".slotsmith/model/model.json", text);
+        client.actions("a.jsonl", 0, json!({}));
+        assert_eq!(next_model(&mut client), model);
+        let warning = client.unread.iter().find_map(|message| message["params"]["message"].as_str());
+        assert_eq!(warning.is_some_and(|it| it.contains("is damaged")), model == "built in");
+    }
+}
+
+#[test]
+fn cancelled_training_saves_nothing() {
+    let mut client = with_status(&[("a.jsonl", &jsonl(&LINES))]);
+    let id = client.send("workspace/executeCommand", training(&client));
+    client.wait_for(|message| message["params"]["state"] == "training");
+    assert!(client.hover("a.jsonl", 0, 0).is_some());
+    client.notify("window/workDoneProgress/cancel", json!({ "token": "job" }));
+    assert_eq!(client.reply(id)["error"]["code"], -32800);
+    assert!(!client.folder.path(".slotsmith").exists());
 }
