@@ -1,35 +1,69 @@
-//! Real Neovim, headless, with the set-up that users copy.
+//! Real Neovim, headless, with this repository as a plugin.
 
-use std::path::Path;
-use std::process::Command;
+use serde::Serialize;
+use serde_json::json;
 
-use serde_json::Value;
+use crate::editors::{Case, isolated};
+use crate::support::{Folder, example, filling, is_one_insertion, jsonl, repository};
 
-use crate::support::{BINARY, Folder, example, filling, is_one_insertion, jsonl, repository};
-
-/// Runs neovim.lua on a line of a file, and returns what it saw.
-fn edit(folder: &Folder, name: &str, line: usize) -> Value {
-    let path = std::env::var_os("PATH").unwrap();
-    let path = [Path::new(BINARY).parent().unwrap().to_owned()].into_iter().chain(std::env::split_paths(&path));
-    let output = Command::new("nvim")
-        .args(["--headless", "-n", "-i", "NONE", "-u"])
-        .args([repository("editors/neovim/slotsmith.lua"), "-l".into(), repository("tests/product/neovim.lua")])
-        .args([folder.path(name), line.to_string().into()])
-        .env("PATH", std::env::join_paths(path).unwrap())
-        .env("XDG_STATE_HOME", folder.path(".state"))
+/// Plays a scenario of neovim.lua on a file.
+fn play(scenario: &str, folder: &Folder, file: &str, case: &impl Serialize) {
+    let output = isolated("nvim", folder)
+        .args(["--headless", "-n", "-u", "NORC", "--cmd", "lua vim.opt.runtimepath:prepend(vim.env.PLUGIN)", "-l"])
+        .arg(repository("tests/product/neovim.lua"))
+        .args([scenario, file, &serde_json::to_string(case).unwrap()])
+        .env("PLUGIN", env!("CARGO_MANIFEST_DIR"))
         .output()
         .expect("nvim is on the PATH");
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    serde_json::from_slice(&output.stdout).unwrap()
+    let stderr = String::from_utf8_lossy(&output.stderr);
+    // An error in a callback does not change the status.
+    assert!(output.status.success() && !stderr.contains("stack traceback"), "{stderr}");
+}
+
+fn check_editing(name: &str) {
+    let (case, folder) = Case::named(name);
+    let texts = || [&case.file, &case.unopened].map(|file| folder.read(file));
+    let expected = texts().map(|text| text.replace(&case.mistake, &case.mended).replace("place", "destination"));
+    play("edit", &folder, &case.file, &case);
+    assert_eq!(texts(), expected);
+}
+
+#[test]
+fn hovers_augments_undoes_fixes_and_renames_in_conll() {
+    check_editing("conll");
+}
+
+#[test]
+fn hovers_augments_undoes_fixes_and_renames_in_json() {
+    check_editing("json");
+}
+
+#[test]
+fn hovers_augments_undoes_fixes_and_renames_in_rasa_yaml() {
+    check_editing("yaml");
+}
+
+#[test]
+fn runs_a_lens_and_shows_statistics_and_health() {
+    let (case, folder) = Case::named("yaml");
+    play("commands", &folder, &case.file, &case);
+}
+
+#[test]
+fn leaves_other_files_alone() {
+    play("other_file", &Folder::with(&[("package.json", r#"{"name": "taxi"}"#)]), "package.json", &json!({}));
+}
+
+#[test]
+fn has_help_for_every_subcommand() {
+    let help = std::fs::read_to_string(repository("doc/slotsmith.txt")).unwrap();
+    play("help", &Folder::with(&[("doc/slotsmith.txt", &help)]), "notes.md", &json!({}));
 }
 
 fn check_session(name: &str, text: &str, line: usize, code: &str, template: &str) {
     let folder = Folder::with(&[(name, text)]);
     let before = folder.utterances(name);
-    let seen = edit(&folder, name, line);
-    assert!(seen["codes"].as_array().unwrap().contains(&code.into()), "{seen}");
-    assert!(seen["hover"].as_str().unwrap().contains(template), "{seen}");
-    assert_eq!(seen["undone_in_one_step"], true);
+    play("augment_at_once", &folder, name, &json!({ "line": line, "code": code, "template": template }));
 
     assert!(is_one_insertion(text, &folder.read(name)));
     let mut after = folder.utterances(name);
