@@ -9,9 +9,11 @@ use ort::session::{Session, SessionInputValue};
 use ort::value::{DynValue, Tensor};
 
 use super::device::Gpu;
+use super::graph::{self, Precision};
 use super::inputs::{Pieces, piece_distances, prefix_distances};
 use super::runtime::Runtime;
 use super::vocabulary::{Vocabulary, WordId};
+use super::weights::Weights;
 use super::{Choice, Decoder, Row};
 use crate::phrase::Part;
 
@@ -21,6 +23,14 @@ const CACHES: [&str; 4] = ["keys0", "values0", "keys1", "values1"];
 pub struct Graphs {
     pub encoder: Cow<'static, [u8]>,
     pub decoder: Cow<'static, [u8]>,
+}
+
+impl Graphs {
+    fn with_floats(&self) -> anyhow::Result<Self> {
+        let weights = Weights::read(self.encoder.to_vec().into(), self.decoder.to_vec().into())?;
+        let (encoder, decoder) = graph::graphs(&weights, Precision::Float)?;
+        Ok(Self { encoder: encoder.into(), decoder: decoder.into() })
+    }
 }
 
 /// Serves one caller at a time.
@@ -36,7 +46,9 @@ impl Network {
 
     /// Until [`Self::end_profiling`], notes in the folder `profiles` where each node runs.
     pub fn on_gpu(runtime: &Runtime, graphs: &Graphs, gpu: &Gpu, profiles: &Path) -> anyhow::Result<Self> {
-        Self::new(graphs, |name| Ok(gpu.attach(builder(runtime, 1)?)?.with_profiling(profiles.join(name))?))
+        Self::new(&graphs.with_floats()?, |name| {
+            Ok(gpu.attach(builder(runtime, 1)?)?.with_profiling(profiles.join(name))?)
+        })
     }
 
     fn new(graphs: &Graphs, builder: impl Fn(&str) -> ort::Result<SessionBuilder>) -> anyhow::Result<Self> {

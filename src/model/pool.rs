@@ -1,13 +1,14 @@
 //! Lends each caller a network: the GPU's one in turn, or one of its own on the CPU.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 
 use super::Workload;
-use super::device::{Attempt, Contest, Device, OnGpu};
+use super::device::{Attempt, Contest, Device, GPU_TURN, OnGpu};
 use super::network::{Graphs, Network};
 use super::runtime::Runtime;
 use super::vocabulary::Vocabulary;
 use crate::display;
+use crate::locking::lock;
 
 pub struct Pool {
     runtime: &'static Runtime,
@@ -38,6 +39,7 @@ impl Pool {
     pub fn lend<T>(&self, mut work: impl FnMut(&mut Network) -> anyhow::Result<T>) -> anyhow::Result<T> {
         let mut gpu = lock(&self.gpu);
         if let Some(OnGpu { name, network }) = &mut *gpu {
+            let _turn = lock(&GPU_TURN);
             match work(network) {
                 Err(error) if error.is::<ort::Error>() => {
                     let error = error.context(format!("{name} failed"));
@@ -59,10 +61,6 @@ impl Pool {
         lock(&self.idle).push(network);
         result
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[cfg(test)]

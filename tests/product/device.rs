@@ -89,7 +89,7 @@ mod on_software_vulkan {
     fn the_gpu_agrees_with_the_cpu() {
         let folder = Folder::with(&[]);
         let report = run(&folder, "gpu", &["doctor"]).stdout;
-        assert!(report.contains("device     WebGPU"), "{report}");
+        assert!(report.contains("device     WebGPU") && report.contains(", 0 of them matrix products"), "{report}");
 
         let [on_cpu, on_gpu] = ["cpu", "gpu"].map(|device| run(&folder, device, &PARAPHRASE).json());
         let shared = on_gpu.iter().filter(|new| on_cpu.iter().any(|other| other["text"] == new["text"]));

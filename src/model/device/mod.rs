@@ -4,6 +4,7 @@ mod gpu;
 mod trial;
 pub mod verdict;
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicU8, Ordering};
 
 use anyhow::anyhow;
@@ -16,6 +17,7 @@ use super::Workload;
 use super::network::{Graphs, Network};
 use super::runtime::Runtime;
 use super::vocabulary::Vocabulary;
+use crate::locking::lock;
 
 /// `Auto` takes a GPU where that is faster, and the CPU if it fails. With `Gpu`, a failure is an error.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum, serde::Deserialize)]
@@ -39,6 +41,9 @@ impl Device {
         [Self::Auto, Self::Cpu, Self::Gpu][usize::from(CHOSEN.load(Ordering::Relaxed))]
     }
 }
+
+/// The server can have two models, and WebGPU's sessions share one context, which is not for two threads at once.
+pub(super) static GPU_TURN: Mutex<()> = Mutex::new(());
 
 /// A network on a GPU that has passed its trial.
 pub(super) struct OnGpu {
@@ -77,7 +82,7 @@ impl Contest<'_> {
     }
 
     fn if_faster(&mut self, gpu: &Gpu) -> Option<OnGpu> {
-        let verdict = Verdict::about(self.runtime, gpu, self.workload);
+        let verdict = Verdict::about(self.runtime, gpu, self.graphs, self.workload);
         if let Some(is_faster) = verdict.recall() {
             return is_faster.then(|| self.attempt(gpu)).flatten().map(|(gpu, _)| gpu);
         }
@@ -89,6 +94,7 @@ impl Contest<'_> {
     }
 
     fn attempt(&mut self, gpu: &Gpu) -> Option<(OnGpu, Trial)> {
+        let _turn = lock(&GPU_TURN);
         let (found, outcome) = match trial::hold(self.runtime, gpu, self.graphs, self.vocabulary, self.cpu) {
             Ok((network, trial)) => (Some((OnGpu { name: gpu.name, network }, trial)), Ok(trial)),
             Err(error) => (None, Err(format!("{error:#}").trim_end().to_owned())),

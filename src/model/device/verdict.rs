@@ -7,14 +7,17 @@ use std::path::PathBuf;
 
 use super::Gpu;
 use crate::model::Workload;
+use crate::model::network::Graphs;
 use crate::model::runtime::{Runtime, search};
 
 /// A file that may be missing or unwritable, which only means that the GPU is timed again.
 pub(super) struct Verdict(Option<PathBuf>);
 
 impl Verdict {
-    pub fn about(runtime: &Runtime, gpu: &Gpu, workload: Workload) -> Self {
-        let setting = (env!("CARGO_PKG_VERSION"), &runtime.path, workload.threads(), workload.callers());
+    pub fn about(runtime: &Runtime, gpu: &Gpu, graphs: &Graphs, workload: Workload) -> Self {
+        // Adapting a model changes neither its size nor its speed.
+        let size = graphs.encoder.len().checked_ilog2();
+        let setting = (env!("CARGO_PKG_VERSION"), &runtime.path, size, workload.threads(), workload.callers());
         let key = fnv::FnvBuildHasher::default().hash_one(setting);
         Self(folder().map(|folder| folder.join(format!("{}-{key:016x}", gpu.name))))
     }
