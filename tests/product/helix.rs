@@ -52,7 +52,8 @@ impl<'a> Helix<'a> {
         self.press(&["gg/", word, "Enter", "\\;", "Space", "a"]);
         let menu = self.wait_for(title);
         // Helix lists the actions that relabel first.
-        self.press(&vec!["Down"; menu[..menu.find(title).unwrap()].matches("the label").count()]);
+        let above = &menu[..menu.find(title).unwrap()];
+        self.press(&vec!["Down"; above.matches("Change the label").chain(above.matches("Remove the label")).count()]);
         self.press(&["Enter"]);
         self.wait_for("[+]");
         self.press(&[":w", "Enter"]);

@@ -178,6 +178,37 @@ function scenarios.commands()
   assert_has(text_of(0), "Paraphrases work")
 end
 
+function scenarios.jobs()
+  wait_for_model()
+  local original = text_of(0)
+  go_to("road bike")
+  choose('Augment the 10 utterances of "rent_bike"')
+  local augmented = edited_by(function()
+    vim.cmd(".Slotsmith augment")
+  end)
+  assert(count(augmented, "\n") >= count(original, "\n") + 40, augmented)
+  assert_one_undo_restores(original)
+
+  local function wait_for_status(part)
+    wait_for(part, function()
+      return require("slotsmith").status():find(part)
+    end)
+  end
+  vim.cmd("Slotsmith train")
+  wait_for_status("training")
+  vim.cmd("Slotsmith cancel")
+  wait_for_status("built in")
+  assert(vim.fn.filereadable(".slotsmith/model/model.json") == 0)
+end
+
+function scenarios.train()
+  wait_for_model()
+  vim.cmd("Slotsmith train")
+  wait_for("new model", function()
+    return require("slotsmith").status():find("trained") and count(vim.inspect(notices), ".slotsmith/model") > 0
+  end)
+end
+
 function scenarios.other_file()
   wait_for("answer", function()
     return vim.b.slotsmith_is_data == false

@@ -50,6 +50,18 @@ fn runs_a_lens_and_shows_statistics_and_health() {
 }
 
 #[test]
+fn grows_an_intent_and_cancels_training() {
+    let folder = Folder::with(&[("slotsmith.toml", ""), ("nlu.yml", &example("bikes/nlu.yml"))]);
+    play("jobs", &folder, "nlu.yml", &json!({}));
+}
+
+#[test]
+fn trains_a_model_and_shows_it() {
+    let data = std::fs::read_to_string(repository("tests/editors/spanish/nlu.yml")).unwrap();
+    play("train", &Folder::with(&[("slotsmith.toml", ""), ("nlu.yml", &data)]), "nlu.yml", &json!({}));
+}
+
+#[test]
 fn leaves_other_files_alone() {
     play("other_file", &Folder::with(&[("package.json", r#"{"name": "taxi"}"#)]), "package.json", &json!({}));
 }

@@ -3,7 +3,7 @@
 import { mkdtemp, readFile, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
-import { CancellationError, ProgressLocation, Uri, ViewColumn, window, type TextDocument } from "vscode";
+import { CancellationError, ProgressLocation, Uri, ViewColumn, window, workspace, type TextDocument } from "vscode";
 
 import { run, type Program } from "./program";
 import { inert } from "./text";
@@ -48,8 +48,9 @@ async function chooseTestFile(document: TextDocument): Promise<Uri[]> {
 async function evaluate(program: Program, files: string[], signal: AbortSignal): Promise<string> {
   const folder = await mkdtemp(join(tmpdir(), "slotsmith-"));
   const report = join(folder, "report.html");
+  const device = workspace.getConfiguration("slotsmith").get("device", "auto");
   try {
-    await run(program, ["eval", ...files, "--report", report], signal);
+    await run(program, ["eval", ...files, "--report", report, "--device", device], signal);
     return await readFile(report, "utf8");
   } catch (error) {
     throw signal.aborted ? new CancellationError() : error;
