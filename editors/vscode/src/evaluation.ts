@@ -25,7 +25,7 @@ export async function showEvaluation(program: Program, document: TextDocument): 
     return evaluate(program, files, abort.signal);
   });
   const options = { enableScripts: false, enableForms: false, enableCommandUris: false, localResourceRoots: [] };
-  const panel = window.createWebviewPanel("slotsmith.evaluation", `Eval: ${name}`, ViewColumn.Beside, options);
+  const panel = window.createWebviewPanel("slotsmith.evaluation", `Eval: ${name}`, ViewColumn.Active, options);
   panel.webview.html = report.replace(/^(\s*<!doctype[^>]*>)?/i, `$1${POLICY}`);
 }
 
