@@ -133,12 +133,30 @@ impl Renaming<'_> {
     }
 
     fn turns(&self, old: &Utterance, new: &Utterance) -> bool {
+        let expected = self.applied_to(old);
+        let slots = |it: &Utterance| it.slots.iter().map(|slot| (slot.label.clone(), slot.range.clone())).collect_vec();
+        (&expected.text, &expected.intent, slots(&expected)) == (&new.text, &new.intent, slots(new))
+    }
+
+    fn applied_to(&self, old: &Utterance) -> Utterance {
         let renamed = |kind, name: &str| self.of(name).filter(|_| kind == self.old.kind).unwrap_or_else(|| name.into());
         let intent =
             |intent: &String| intent_names(intent).map(|name| renamed(NameKind::Intent, name)).join(INTENT_JOINER);
-        let slots = old.slots.iter().map(|slot| (renamed(NameKind::Label, &slot.label), &slot.range));
-        old.text == new.text
-            && old.intent.as_ref().map(intent) == new.intent
-            && slots.eq(new.slots.iter().map(|slot| (slot.label.clone(), &slot.range)))
+        let mut new = Utterance { intent: old.intent.as_ref().map(intent), ..old.clone() };
+        new.slots.iter_mut().for_each(|slot| slot.label = renamed(NameKind::Label, &slot.label));
+        new
     }
+}
+
+/// What a rename makes of a document's generated utterances, each list with the record that it follows.
+pub fn generated_after(document: &Document, old: &Name, new: &str) -> Vec<(usize, Vec<Utterance>)> {
+    let (renaming, mut source, mut changed) = (Renaming { old, new }, 0, BTreeMap::<usize, Vec<Utterance>>::new());
+    for (index, record) in document.records.iter().enumerate() {
+        if !record.is_generated {
+            source = index;
+        } else if !uses_in(&record.utterance, old).is_empty() {
+            changed.entry(source).or_default().push(renaming.applied_to(&record.utterance));
+        }
+    }
+    changed.into_iter().collect()
 }

@@ -5,16 +5,16 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use serde_json::json;
-use tower_lsp::jsonrpc::Result;
+use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::{CodeAction, CodeActionKind, CodeActionParams, CodeActionTriggerKind, Command};
 
 use super::checked::Checked;
 use super::commands::ACCEPT;
+use super::data::Data;
 use super::diagnostics::diagnostic;
 use super::edits::{action, workspace_edit};
 use super::features::Features;
 use super::many;
-use super::snapshot::Data;
 use super::state::State;
 use super::suggestions::{self, AUGMENT, AUGMENT_ONE};
 use crate::assist::drift::Drift;
@@ -84,7 +84,7 @@ pub async fn at(
     }
     offered.extend(many.into_iter().chain(labels));
     offered.retain(|action| action.kind.as_ref().is_some_and(|kind| wanted.includes(kind)));
-    Ok(Some(offered))
+    state.workspace.is_current(&checked.scope.own().texts).then_some(Some(offered)).ok_or_else(Error::content_modified)
 }
 
 fn of_fix(data: &Data, fix: &Fix, kind: CodeActionKind, features: Features) -> CodeAction {

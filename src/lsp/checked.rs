@@ -7,10 +7,11 @@ use std::time::Duration;
 use dashmap::DashMap;
 use itertools::Itertools;
 
+use super::data::Data;
 use super::judge::Judged;
-use super::snapshot::{Data, Snapshot};
+use super::scope::Scope;
+use super::snapshot::Snapshot;
 use super::state::{State, pause_after};
-use super::workspace::Scope;
 use crate::check::catalogue::is_judgement;
 use crate::check::{Checker, HINT_SCORE, Verdicts};
 use crate::finding::{Evidence, Finding, Place};

@@ -10,10 +10,10 @@ use serde_json::{Value, json};
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::{ExecuteCommandParams, ProgressToken, Url};
 
+use super::scope::Scope;
 use super::snapshot::path_of;
 use super::state::{State, failure};
 use super::status::Report;
-use super::workspace::Scope;
 use super::{engine, jobs, many, suggestions};
 use crate::display::plain;
 use crate::files;

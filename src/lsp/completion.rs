@@ -3,7 +3,7 @@
 use tower_lsp::lsp_types::{CompletionItem, CompletionItemKind, CompletionResponse, Position, TextEdit};
 
 use super::features::Features;
-use super::workspace::Scope;
+use super::scope::Scope;
 use crate::assist::completion::{Completion, Completions, completions};
 use crate::display::{counted, plain};
 use crate::format::Expected;

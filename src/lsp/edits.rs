@@ -9,8 +9,8 @@ use tower_lsp::lsp_types::{
     OptionalVersionedTextDocumentIdentifier, TextDocumentEdit, TextEdit, WorkspaceEdit, request,
 };
 
+use super::data::{Data, Text};
 use super::features::Features;
-use super::snapshot::{Data, Text};
 use super::state::{State, failure};
 use crate::finding::Edit;
 

@@ -7,10 +7,10 @@ use std::sync::{Arc, Mutex};
 
 use tower_lsp::jsonrpc;
 
-use super::snapshot::Stamp;
+use super::scope::{Scope, Versions};
+use super::stamp::Stamp;
 use super::state::{CancelOnDrop, State};
 use super::status::{Report, Reports};
-use super::workspace::{Scope, Versions};
 use crate::augment::{Outcome, Paraphraser, Request};
 use crate::format::Split;
 use crate::locking::lock;

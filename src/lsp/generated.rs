@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tower_lsp::lsp_types::MessageType;
 
-use super::snapshot::Data;
+use super::data::Data;
 use super::state::State;
 use crate::project::generated;
 use crate::utterance::Utterance;

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use tower_lsp::lsp_types::{Hover, HoverContents, Location, MarkupContent, MarkupKind, Position};
 
 use super::features::Features;
-use super::workspace::Scope;
+use super::scope::Scope;
 use crate::alternatives::{Alternative, alternatives, values};
 use crate::dataset::{Dataset, RecordId};
 use crate::display::{code, counted, short};

@@ -12,8 +12,10 @@ use rustc_hash::FxHashSet;
 use tokio::sync::Notify;
 use tower_lsp::lsp_types::request;
 
+use super::data::Data;
 use super::projects::Projects;
-use super::snapshot::{Data, Snapshot, Stamp};
+use super::snapshot::Snapshot;
+use super::stamp::Stamp;
 use super::state::State;
 use crate::files;
 use crate::locking::lock;

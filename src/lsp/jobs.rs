@@ -10,8 +10,8 @@ use tower_lsp::lsp_types::{
     WorkDoneProgressCreateParams, WorkDoneProgressEnd, WorkDoneProgressReport, notification, request,
 };
 
+use super::memory;
 use super::state::{CancelOnDrop, State, failure};
-use super::system;
 use crate::locking::lock;
 use crate::watch::{Progress, Watch};
 
@@ -66,8 +66,9 @@ pub async fn run<T: Send + 'static>(
             let (_working, watch) = (lock(&state.jobs.working), Watch { report, cancelled: Some(&cancelled) });
             watch.tell("Starting", 0, 1)?;
             // In the common pool, each keystroke would queue behind it.
-            let result = rayon::ThreadPoolBuilder::new().build()?.install(|| work(state, watch));
-            system::release_memory();
+            let pool = rayon::ThreadPoolBuilder::new().build()?;
+            let result = pool.install(|| work(state, watch));
+            pool.install(memory::release);
             result
         });
         let (result, is_shown) = tokio::join!(working, show(&state, title, (&token, is_known), reports));

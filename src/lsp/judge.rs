@@ -3,10 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::engine;
+use super::memory::{self, Frugal};
+use super::scope::Versions;
 use super::snapshot::Snapshot;
 use super::state::{State, pause_after};
-use super::workspace::Versions;
-use super::{engine, system};
 use crate::check::{Checker, Verdicts};
 
 /// How long the typing must have paused.
@@ -24,16 +25,17 @@ pub async fn judge_forever(state: Arc<State>) {
     let Ok(pool) = rayon::ThreadPoolBuilder::new().num_threads(threads).build().map(Arc::new) else { return };
     loop {
         pause_after(&state.to_judge, PAUSE).await;
+        let _frugal = state.in_background(|_| Frugal::begin()).await;
         // One after the other, so that what each needs for a moment does not add up.
         engine::learn_again(&state).await;
-        _ = state.in_background(|_| system::release_memory()).await;
         for snapshot in state.workspace.snapshots() {
             let pool = Arc::clone(&pool);
             if let Ok(Some(())) = state.in_background(move |state| pool.install(|| judge(state, &snapshot))).await {
                 state.changed.notify_one();
             }
         }
-        _ = state.in_background(|_| system::release_memory()).await;
+        let pool = Arc::clone(&pool);
+        _ = state.in_background(move |_| pool.install(memory::release)).await;
     }
 }
 

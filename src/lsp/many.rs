@@ -11,8 +11,8 @@ use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::{CodeAction, CodeActionKind, Command, MessageType, ProgressToken, Url};
 
 use super::commands::AUGMENT_MANY;
+use super::data::Data;
 use super::edits::{self, action, workspace_edit};
-use super::snapshot::Data;
 use super::state::{State, failure};
 use super::{engine, generated, jobs};
 use crate::augment::bulk::Bulk;

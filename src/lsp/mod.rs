@@ -4,7 +4,9 @@ mod actions;
 mod checked;
 mod commands;
 mod completion;
+mod data;
 mod diagnostics;
+mod editor;
 mod edits;
 mod engine;
 mod features;
@@ -15,17 +17,19 @@ mod index;
 mod jobs;
 mod judge;
 mod many;
+mod memory;
 mod names;
 mod offers;
 mod outline;
 mod projects;
+mod scope;
 mod server;
 mod settings;
 mod snapshot;
+mod stamp;
 mod state;
 mod status;
 mod suggestions;
-mod system;
 mod tokens;
 mod transport;
 mod workspace;
@@ -34,15 +38,19 @@ use std::io;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
+use std::time::Duration;
 
 use tower_lsp::LspService;
 
 use self::server::Server;
 use self::state::State;
 
+/// A thread holds on to memory for as long as it lives.
+const IDLE_THREAD: Duration = Duration::from_millis(300);
+
 pub fn serve() -> anyhow::Result<ExitCode> {
-    system::use_small_pages();
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build()?;
+    memory::use_small_pages();
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().thread_keep_alive(IDLE_THREAD).build()?;
     let (service, socket) = LspService::build(|client| Server(Arc::new(State::new(client))))
         .custom_method("slotsmith/suggestions", Server::suggestions)
         .custom_method("slotsmith/insertion", Server::insertion)

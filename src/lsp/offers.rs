@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use dashmap::DashMap;
 use itertools::Itertools;
 
-use super::snapshot::Data;
+use super::data::Data;
 use crate::display::plain;
 use crate::format::to_markup;
 use crate::sentence::hash;

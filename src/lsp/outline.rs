@@ -3,8 +3,8 @@
 use itertools::Itertools;
 use tower_lsp::lsp_types::{DocumentSymbol, DocumentSymbolResponse, Location, Range, SymbolInformation, SymbolKind};
 
+use super::data::Data;
 use super::features::Features;
-use super::snapshot::Data;
 use crate::display::{counted, short};
 use crate::format::Record;
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use dashmap::DashMap;
 
-use super::snapshot::Stamp;
+use super::stamp::Stamp;
 use crate::format::Document;
 use crate::project::{self, Project, folders_above, generated};
 

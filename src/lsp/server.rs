@@ -15,7 +15,7 @@ use super::snapshot::{Snapshot, path_of};
 use super::state::State;
 use super::suggestions::{self, InsertionParams, Suggestions, SuggestionsParams};
 use super::{
-    actions, checked, commands, completion, diagnostics, hints, hover, index, judge, names, outline, status, system,
+    actions, checked, commands, completion, diagnostics, editor, hints, hover, index, judge, names, outline, status,
     tokens,
 };
 
@@ -54,10 +54,10 @@ impl LanguageServer for Server {
         tokio::spawn(checked::compare_forever(Arc::clone(&self.0)));
         tokio::spawn(judge::judge_forever(Arc::clone(&self.0)));
         tokio::spawn(index::scan_forever(Arc::clone(&self.0)));
-        if let Some(editor) = params.process_id {
+        if let Some(process) = params.process_id {
             let state = Arc::clone(&self.0);
             tokio::spawn(async move {
-                system::death_of(editor).await;
+                editor::death_of(process).await;
                 state.editor_died.notify_one();
             });
         }
@@ -202,15 +202,8 @@ impl LanguageServer for Server {
             .await
     }
 
-    async fn rename(
-        &self,
-        RenameParams { text_document_position, new_name, .. }: RenameParams,
-    ) -> Result<Option<WorkspaceEdit>> {
-        let TextDocumentPositionParams { text_document, position } = text_document_position;
-        self.0
-            .with_fresh_scope(&text_document.uri, move |state, scope| names::rename(state, &scope, position, &new_name))
-            .await?
-            .transpose()
+    async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
+        names::rename(&self.0, params).await
     }
 
     async fn document_symbol(&self, params: DocumentSymbolParams) -> Result<Option<DocumentSymbolResponse>> {

@@ -1,20 +1,18 @@
 //! One version of one file, read as training data when that is first needed.
 
 use std::cell::RefCell;
-use std::ops;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
-use std::time::SystemTime;
 
 use ropey::Rope;
-use tower_lsp::lsp_types::{Location, Position, Range, TextDocumentContentChangeEvent, Url};
+use tower_lsp::lsp_types::{TextDocumentContentChangeEvent, Url};
 
+use super::data::{Data, Text, character_at};
 use super::projects::Projects;
+use super::stamp::Stamp;
 use crate::files;
-use crate::finding::Place;
 use crate::format::{Document, ReadError, SourceFile};
-use crate::membership::Traits;
-use crate::positions::{self, Unit, character, position};
+use crate::positions::Unit;
 
 pub struct Snapshot {
     pub path: PathBuf,
@@ -22,46 +20,10 @@ pub struct Snapshot {
     reading: OnceLock<Reading>,
 }
 
-#[derive(Clone)]
-pub struct Text {
-    pub uri: Url,
-    /// None for a file that is not open.
-    pub version: Option<i32>,
-    pub rope: Rope,
-}
-
 struct Reading {
     result: Result<Arc<Data>, ReadError>,
     /// The other files that were looked for. A change to one of them outdates this reading.
     asked_for: Vec<Stamp>,
-}
-
-/// A file that is training data.
-pub struct Data {
-    pub document: Document,
-    /// The text of each of the document's files.
-    pub texts: Vec<Text>,
-    traits: OnceLock<Arc<Traits>>,
-}
-
-/// Tells whether a file on the disk has changed, appeared or gone.
-#[derive(Clone, PartialEq, Eq)]
-pub struct Stamp {
-    pub path: PathBuf,
-    pub size: Option<u64>,
-    modified: Option<SystemTime>,
-}
-
-impl Stamp {
-    pub fn of(path: &Path) -> Self {
-        let metadata = path.metadata().ok();
-        let (size, modified) = (metadata.as_ref().map(|it| it.len()), metadata.and_then(|it| it.modified().ok()));
-        Self { path: path.to_owned(), size, modified }
-    }
-
-    pub fn is_outdated(&self) -> bool {
-        *self != Self::of(&self.path)
-    }
 }
 
 /// The path that a URI is known by. One that is not a file's, such as `untitled:1`, is its own path.
@@ -114,11 +76,7 @@ impl Snapshot {
                 let found = asked.iter().find(|(stamp, _)| stamp.path == file.path);
                 found.and_then(|(_, found)| found.as_deref()).unwrap_or(self).text.clone()
             };
-            let data = |document: Document| Data {
-                texts: document.files.iter().map(text_of).collect(),
-                document,
-                traits: OnceLock::new(),
-            };
+            let data = |document: Document| Data::new(document.files.iter().map(text_of).collect(), document);
             Reading {
                 result: document.map(data).map(Arc::new),
                 asked_for: asked.into_iter().map(|(stamp, _)| stamp).chain(lists).collect(),
@@ -141,54 +99,5 @@ impl Snapshot {
 
     pub fn source(&self) -> SourceFile {
         SourceFile::new(&self.path, &self.text.rope)
-    }
-}
-
-fn character_at(text: &Rope, at: Position, unit: Unit) -> usize {
-    character(text, (at.line as usize, at.character as usize), unit)
-}
-
-fn in_protocol((line, column): (usize, usize)) -> Position {
-    Position::new(line as u32, column as u32)
-}
-
-impl Text {
-    pub fn range(&self, bytes: &ops::Range<usize>, unit: Unit) -> Range {
-        let [start, end] = [bytes.start, bytes.end].map(|byte| in_protocol(position(&self.rope, byte, unit)));
-        Range::new(start, end)
-    }
-}
-
-impl Data {
-    pub fn path(&self) -> &Path {
-        &self.document.files[0].path
-    }
-
-    pub fn offset(&self, at: Position, unit: Unit) -> usize {
-        let text = &self.texts[0].rope;
-        text.char_to_byte(character_at(text, at, unit))
-    }
-
-    pub fn bytes(&self, range: Range, unit: Unit) -> ops::Range<usize> {
-        let [start, end] = [range.start, range.end].map(|at| self.offset(at, unit));
-        start.min(end)..start.max(end)
-    }
-
-    pub fn range(&self, place: &Place, unit: Unit) -> Range {
-        self.texts[place.file].range(&place.range, unit)
-    }
-
-    /// Gives the positions of many bytes of file 0, quickest if they ascend.
-    pub fn positions(&self, unit: Unit) -> impl FnMut(usize) -> Position {
-        let mut walk = positions::ascending(&self.texts[0].rope, &self.document.files[0].text, unit);
-        move |byte| in_protocol(walk(byte))
-    }
-
-    pub fn location(&self, place: &Place, unit: Unit) -> Location {
-        Location::new(self.texts[place.file].uri.clone(), self.range(place, unit))
-    }
-
-    pub fn traits(&self) -> &Arc<Traits> {
-        self.traits.get_or_init(|| Arc::new(Traits::of(&self.document)))
     }
 }

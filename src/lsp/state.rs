@@ -14,16 +14,18 @@ use tower_lsp::lsp_types::request::{self, Request};
 use tower_lsp::lsp_types::{ConfigurationItem, ConfigurationParams, MessageType, SemanticTokens, Url};
 
 use super::checked::Checks;
+use super::data::Data;
 use super::engine::Engine;
 use super::features::Features;
 use super::jobs::Jobs;
 use super::judge::Judged;
 use super::offers::Offers;
 use super::settings::Settings;
-use super::snapshot::{Data, Snapshot, path_of};
+use super::snapshot::{Snapshot, path_of};
 
+use super::scope::Scope;
 use super::status::Reports;
-use super::workspace::{Scope, Workspace};
+use super::workspace::Workspace;
 use crate::display::inert;
 use crate::locking::lock;
 

@@ -13,10 +13,10 @@ use tower_lsp::lsp_types::{
 
 use super::checked::Checked;
 use super::commands::REMEMBER;
+use super::data::Data;
 use super::edits::{self, action, workspace_edit};
 use super::features::Features;
 use super::offers::markup;
-use super::snapshot::Data;
 use super::state::{State, failure};
 use super::{engine, generated};
 use crate::augment::{Declined, MAX_COUNT, Suggestion};

@@ -5,7 +5,7 @@ use tower_lsp::lsp_types::{
     SemanticTokensFullDeltaResult,
 };
 
-use super::snapshot::Data;
+use super::data::Data;
 use super::state::State;
 use crate::assist::reading::{Highlight, highlights};
 use crate::sentence::{hash, join};

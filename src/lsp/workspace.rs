@@ -1,18 +1,20 @@
 //! The open files, and the datasets that they belong to.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Mutex};
 
 use dashmap::DashMap;
 use itertools::Itertools;
 use tower_lsp::lsp_types::{TextDocumentContentChangeEvent, Url};
 
+use super::data::{Data, Text};
 use super::index::Index;
 use super::projects::Projects;
-use super::snapshot::{Data, Snapshot, Stamp, Text, path_of};
+use super::scope::Scope;
+use super::snapshot::{Snapshot, path_of};
+use super::stamp::Stamp;
 use crate::assist::drift::Drift;
-use crate::dataset::Dataset;
-use crate::format::{Document, ReadError};
+use crate::format::ReadError;
 use crate::locking::lock;
 use crate::positions::Unit;
 
@@ -32,41 +34,6 @@ struct History {
     /// The last version that `drift` knows of.
     followed: Arc<Snapshot>,
     drift: Drift,
-}
-
-/// A file's data, followed by that of the other files of its dataset in the order of their paths.
-#[derive(Clone)]
-pub struct Scope {
-    pub members: Vec<Arc<Data>>,
-}
-
-/// Says which versions a scope held, without keeping them in memory.
-pub struct Versions(Vec<Weak<Data>>);
-
-impl Versions {
-    pub fn are_of(&self, scope: &Scope) -> bool {
-        self.0.iter().map(Weak::as_ptr).eq(scope.members.iter().map(Arc::as_ptr))
-    }
-}
-
-impl Scope {
-    pub fn own(&self) -> &Data {
-        &self.members[0]
-    }
-
-    /// The members in the order of their paths, which is the same from each of them.
-    pub fn sorted(&self) -> Self {
-        Self { members: self.members.iter().cloned().sorted_by(|a, b| a.path().cmp(b.path())).collect() }
-    }
-
-    pub fn versions(&self) -> Versions {
-        Versions(self.members.iter().map(Arc::downgrade).collect())
-    }
-
-    pub fn with_dataset<T>(&self, work: impl FnOnce(Dataset) -> T) -> T {
-        let documents: Vec<&Document> = self.members.iter().map(|data| &data.document).collect();
-        work(Dataset { documents: &documents })
-    }
 }
 
 impl Workspace {

@@ -9,6 +9,7 @@ use slotsmith::utterance::Slot;
 
 /// Enough to reach every kind of edit, and few enough to stay quick.
 const RECORDS_EDITED: usize = 3;
+const CURSORS: usize = 40;
 
 /// Reads the document again after the edits. `companion` serves the files that are not edited.
 pub fn reread(
@@ -49,6 +50,9 @@ pub fn check(document: &Document) {
         let offset = record.text_place.range.end.min(record.extent[0].range.end);
         assert!(document.record_at(record.extent[0].range.start).is_some());
         assert!(document.slot_at(index, offset).is_none_or(|slot| slot < record.utterance.slots.len()));
+        document.marks(index).iter().for_each(|mark| check_place(&mark.place));
+        let words = document.words_in(index, &record.range());
+        assert!(words.is_none_or(|words| record.utterance.text.get(words).is_some()));
         let insertion = document.insert(&[(index, vec![record.utterance.clone()])]);
         assert_eq!(document.can_hold(index, &record.utterance), !insertion.is_empty());
         assert!(insertion.iter().all(|edit| edit.place.range.is_empty()), "an insertion replaces nothing");
@@ -62,6 +66,10 @@ pub fn check(document: &Document) {
             document.remove(index),
         ];
         edits.iter().flatten().for_each(|edits| check_edits(edits));
+    }
+    let text = &document.files[0].text;
+    for offset in (0..=text.len()).step_by(1 + text.len() / CURSORS).map(|at| text.floor_char_boundary(at)) {
+        document.typing(offset).into_iter().for_each(|typing| check_place(&typing.range.into()));
     }
     for target in [Target::Conll, Target::Spacy, Target::RasaYaml, Target::RasaJson, Target::Seq] {
         assert!(!export(document, target, Scheme::Io).texts.is_empty());

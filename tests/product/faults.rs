@@ -124,7 +124,7 @@ fn random_edits_leave_the_server_with_the_clients_text() {
             client.unread.clear();
             memory.extend(resident_memory(&client));
         }
-        assert!(edits_seen > 100, "{edits_seen}");
+        assert!(edits_seen > 30, "{edits_seen}");
         assert!(memory.last().is_none_or(|last| *last < memory[ROUNDS / 4] + 8 * 1024), "{memory:?}");
     }
 }

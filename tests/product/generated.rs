@@ -85,3 +85,15 @@ fn each_way_to_augment_is_remembered_until_a_person_edits() {
         assert!(!is_generated(&mut client, 1));
     }
 }
+
+#[test]
+fn a_rename_does_not_make_them_a_persons() {
+    let mut client = Client::start(&[("a.jsonl", &jsonl(&LINES))]);
+    client.folder.run(&["augment", "a.jsonl", "--in-place"]);
+    assert!(client.folder.lines("a.jsonl").len() > LINES.len());
+    client.open("a.jsonl");
+    let position = span_of(&client.folder.read("a.jsonl"), "port\"")["start"].take();
+    let edit = client.ask("rename", "a.jsonl", json!({ "position": position, "newName": "goal" }));
+    client.apply(&json!({ "edit": edit }));
+    assert_eq!(client.folder.run(&["augment", "a.jsonl", "--remove"]).stdout, jsonl(&LINES).replace("port", "goal"));
+}

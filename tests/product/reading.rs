@@ -118,6 +118,13 @@ fn a_thin_frame_has_one_lens_until_it_has_enough_wordings() {
 }
 
 #[test]
+fn lenses_of_one_intent_keep_their_distance() {
+    let lines = (0..6).map(|number| format!("go: to [Uig](port{number})")).collect_vec();
+    let mut client = Client::editing(&[("a.jsonl", &jsonl(&lines.iter().map(String::as_str).collect_vec()))]);
+    assert_eq!(lenses(&mut client, "a.jsonl").iter().map(|&(line, _)| line).collect_vec(), [0, 4]);
+}
+
+#[test]
 fn each_decoration_can_be_turned_off_while_the_server_runs() {
     let capabilities = json!({ "workspace": { "configuration": true, "codeLens": { "refreshSupport": true } } });
     let mut client = Client::start_with(&[("a.jsonl", &jsonl(&LINES))], capabilities, &crate::client::NO_RUNTIME);
