@@ -19,9 +19,10 @@ use crate::watch::Watch;
 const FOLDS: usize = 5;
 /// Fewer utterances than this say nothing, and more than that only take longer.
 const SAMPLE: (usize, usize) = (30, 800);
-/// About how many utterances each tagger learns from, and in how many steps.
+/// About how many utterances each tagger learns from at most.
 const TRAINED_ON: usize = 2500;
-const UPDATES: usize = 4000;
+/// Its steps for each original utterance, and their greatest number.
+const UPDATES: (usize, usize) = (15, 4000);
 /// By how many standard errors a mix has to make more mistakes than another to lose.
 const SIGNIFICANT: f64 = 2.0;
 
@@ -94,6 +95,7 @@ impl Trial<'_> {
     fn outcomes<const N: usize>(&self, seeds: &[Seed], mixes: &[Mix; N]) -> anyhow::Result<[Outcome; N]> {
         let utterances = seeds.iter().map(|seed| seed.utterance).collect_vec();
         let count = (TRAINED_ON / seeds.len()).clamp(3, 10);
+        let updates = (UPDATES.0 * seeds.len()).min(UPDATES.1);
         let finished = self.watch.counter("Choosing the mix", FOLDS * N);
         let run = |number: usize| {
             let (kept, held_out) = score::fold(&utterances, number, FOLDS);
@@ -102,7 +104,7 @@ impl Trial<'_> {
             let try_mix = |mix: &Mix| {
                 let grow = |&at: &usize| generator.generate(seeds[at], mix, count, |_| true, Rng::with_seed(at as u64));
                 let made = kept.iter().flat_map(|at| grow(at).take(count)).collect_vec();
-                let tallies = score::score(&examples.iter().copied().chain(&made).collect_vec(), &test, UPDATES, 0);
+                let tallies = score::score(&examples.iter().copied().chain(&made).collect_vec(), &test, updates, 0);
                 finished().map(|()| tallies)
             };
             mixes.par_iter().map(try_mix).collect::<anyhow::Result<Vec<_>>>()

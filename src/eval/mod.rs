@@ -30,7 +30,7 @@ const LEAST_UTTERANCES: usize = 2 * FOLDS;
 /// The curve's sizes, as fractions of the training set.
 const PARTS: [usize; 4] = [8, 4, 2, 1];
 /// The tagger's steps for each original utterance, and their least number.
-const UPDATES: (usize, usize) = (12, 8000);
+const UPDATES: (usize, usize) = (25, 1000);
 
 pub struct Plan<'a> {
     pub train: &'a [&'a Utterance],

@@ -120,7 +120,7 @@ impl Trainer {
     /// One for each tensor, with its highest rate.
     fn optimisers(&self, schedule: Schedule) -> anyhow::Result<Vec<(AdamW, f64)>> {
         let settings = ParamsAdamW { beta2: 0.98, eps: 1e-12, weight_decay: 0.0, ..ParamsAdamW::default() };
-        let optimisers = self.network.variables.values().map(|variable| {
+        let optimisers = self.network.variables.iter().map(|(_, variable)| {
             // The decoder's bias table has a column that masks.
             let sizes = variable.flatten_all()?.to_vec1::<f32>()?.into_iter().filter(|&it| it > super::batch::MASKED);
             let size = (sizes.map(|it| it * it).sum::<f32>() / variable.elem_count() as f32).sqrt();
