@@ -6,6 +6,9 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 fn main() -> ExitCode {
     // SAFETY: no other thread has been started.
-    unsafe { slotsmith::model::runtime::disable_telemetry() };
+    unsafe {
+        slotsmith::model::runtime::disable_telemetry();
+        slotsmith::train::avoid_spinning();
+    }
     slotsmith::cli::run()
 }

@@ -52,18 +52,11 @@ impl<'a> Augmenter<'a> {
 
     /// Asks the model for wordings of the sources, once for those that differ only in their values.
     pub fn paraphrase(&mut self, model: &Model, order: Order) -> anyhow::Result<()> {
-        if super::values::kind::knob("PP", 0.5) == 0.0 {
-            return Ok(());
-        }
         let alike = order.sources.iter().copied().into_group_map_by(|&at| {
             let source = self.examples[at];
             (&source.intent, Template::of(source), source.slots.iter().map(|slot| &slot.detail).collect_vec())
         });
-        let request = Request {
-            count: order.count.min(crate::augment::knob("W", WORDINGS as f32) as usize),
-            rank: None,
-            cancelled: self.watch.cancelled,
-        };
+        let request = Request { count: order.count.min(WORDINGS), rank: None, cancelled: self.watch.cancelled };
         let finished = self.watch.counter("Paraphrasing", alike.len());
         let paraphrase = |group: Vec<usize>| {
             let fits = |new: &Utterance| (order.fits)(group[0], new);
@@ -92,15 +85,6 @@ impl<'a> Augmenter<'a> {
     }
 
     pub fn decide(&self) -> anyhow::Result<Decision> {
-        let knob = super::values::kind::knob;
-        if knob("CV", 1.0) < 0.5 {
-            let mut d = self.everything();
-            d.mix.combinations &= knob("COMB", 1.0) > 0.5;
-            if knob("NEW", 1.0) < 0.5 {
-                d.mix.new_values.clear()
-            }
-            return Ok(d);
-        }
         let seeds = &(0..self.examples.len()).map(|at| self.seed(at)).collect_vec();
         Trial { seeds, lists: self.lists, is_english: self.paraphraser.is_english, watch: self.watch }
             .decide(self.everything())

@@ -7,12 +7,15 @@ use rustc_hash::FxHashSet;
 
 use super::recombine::Recombiner;
 use super::values::Values;
-use super::values::kind::knob;
 use crate::format::ValueList;
 use crate::utterance::Utterance;
 
 /// How many tries each new utterance is worth.
 const ATTEMPTS: usize = 4;
+/// The share of new utterances that start from a paraphrase.
+const REWORDED: f32 = 0.6;
+/// How often a wording is crossed with other utterances is drawn from these.
+const CROSSINGS: [usize; 5] = [0, 0, 1, 1, 2];
 
 /// Which levers are pulled. The default is plain substitution.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -52,12 +55,11 @@ impl<'a> Generator<'a> {
         let mut paraphrases = seed.paraphrases.iter().filter(|_| mix.paraphrases).cycle();
         let mut seen = FxHashSet::from_iter([seed.utterance.text_key()]);
         (0..ATTEMPTS * count).filter_map(move |_| {
-            let reworded = (random.f32() < knob("PP", 0.5)).then(|| paraphrases.next()).flatten();
+            let reworded = (random.f32() < REWORDED).then(|| paraphrases.next()).flatten();
             let wording = reworded.unwrap_or(seed.utterance);
-            let is_crossed = mix.combinations && random.f32() < knob("PC", 0.5);
-            let mut crossed = is_crossed.then(|| self.recombiner.cross(wording, &mut random)).flatten();
-            if random.f32() < knob("PC2", 0.0) {
-                crossed = crossed.as_ref().and_then(|it| self.recombiner.cross(it, &mut random)).or(crossed);
+            let mut crossed = None;
+            for _ in 0..if mix.combinations { CROSSINGS[random.usize(..CROSSINGS.len())] } else { 0 } {
+                crossed = self.recombiner.cross(crossed.as_ref().unwrap_or(wording), &mut random).or(crossed);
             }
             let crossed = crossed.filter(&sound);
             let takes_new = |label: &str| mix.new_values.contains(label);

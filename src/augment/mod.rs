@@ -32,7 +32,6 @@ use self::search::{Hypothesis, Search};
 use self::shortlist::Shortlist;
 use self::style::Style;
 use self::terms::Term;
-pub use self::values::kind::knob;
 use crate::check::Screen;
 use crate::dataset::Dataset;
 use crate::english;

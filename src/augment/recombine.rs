@@ -6,7 +6,6 @@ use fastrand::Rng;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::values::kind::knob;
 use super::values::names::words_in;
 use super::writer::Writer;
 use crate::english;
@@ -15,6 +14,8 @@ use crate::utterance::Utterance;
 
 /// How many joints are tried for one new utterance.
 const TRIES: usize = 12;
+/// Of so many partners, the one with the rarest label is taken, since rare labels have the most to gain.
+const PARTNERS: usize = 2;
 /// A label that this share of an intent's utterances have is not dropped.
 const REQUIRED: f32 = 0.9;
 const LONGEST: usize = 40;
@@ -95,7 +96,7 @@ impl<'a> Chain<'a> {
         let opens_phrase = next.is_none_or(Unit::opens_phrase);
         if last.slot.is_some() && cut > 1 && (opens_phrase || !is_english) {
             joints.push(sort(hash(&last.text)));
-            if is_english && knob("FREE", 1.0) > 0.5 {
+            if is_english {
                 joints.push(sort(0));
             }
         }
@@ -161,7 +162,7 @@ impl<'a> Recombiner<'a> {
             .collect_vec();
         (0..TRIES).find_map(|_| {
             let &(cut, partners) = random.choice(&joints)?;
-            let drawn = (0..knob("RARE", 1.0) as usize).filter_map(|_| random.choice(partners));
+            let drawn = (0..PARTNERS).filter_map(|_| random.choice(partners));
             let &(partner, partner_cut) =
                 drawn.min_by_key(|(partner, _)| self.rarest(&self.chains[*partner]).map_or(usize::MAX, |it| it.0))?;
             let mut halves = [(&own, cut), (&self.chains[partner], partner_cut)];

@@ -83,9 +83,6 @@ pub fn fit(
 
         if step == steps || step % steps.div_ceil(CHECKS) == 0 {
             latest = trainer.held_back_loss(&held_back)?;
-            if crate::augment::knob("DBG", 0.0) > 0.0 {
-                eprintln!("{step} {latest:?}");
-            }
             match (&mut losses, latest) {
                 (Some(losses), Some(loss)) if loss < losses.after => losses.after = loss,
                 (None, _) => {}

@@ -33,6 +33,16 @@ pub struct Trained {
     pub losses: Option<Losses>,
 }
 
+/// Keeps candle from sharing small operations between threads that spin while they wait, which makes training several
+/// times slower when anything else is running. Matrix products still use every core.
+///
+/// # Safety
+///
+/// No other thread may be running.
+pub unsafe fn avoid_spinning() {
+    unsafe { std::env::set_var("CANDLE_NUM_THREADS", "1") }
+}
+
 /// Adapts the shipped model to English utterances, and trains a small new one on any others.
 pub fn train(utterances: &[&Utterance], watch: Watch) -> anyhow::Result<Trained> {
     ensure!(!utterances.is_empty(), "there are no utterances to learn from that people wrote and that have no fault");

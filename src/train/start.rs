@@ -64,20 +64,13 @@ impl Start {
             shape[0] += new.len();
             weights.set(name, &Floats { shape, values });
         }
-        let knob = crate::augment::knob;
         Ok(Self {
             weights,
             tokenizer: files.tokenizer.into_owned(),
             words: files.words.iter().copied().chain(lines(new)).collect(),
             has_own_words: false,
             read: Phrase::bound,
-            schedule: Schedule {
-                trains_encoder: false,
-                passes: 2,
-                steps: (24, 90),
-                rate: knob("LR", 3e-3).into(),
-                dropout: 0.0,
-            },
+            schedule: Schedule { trains_encoder: false, passes: 2, steps: (24, 90), rate: 2e-3, dropout: 0.0 },
             most_sources: 600,
         })
     }
@@ -96,20 +89,13 @@ impl Start {
         let mut tokenizer: serde_json::Value = serde_json::from_slice(&shipped.tokenizer)?;
         tokenizer["model"]["vocab"] = pieces.iter().map(|piece| serde_json::json!([piece, -1.0])).collect();
 
-        let knob = crate::augment::knob;
         Ok(Self {
             weights: random_weights(pieces.len(), words.len()),
             tokenizer: serde_json::to_vec(&tokenizer)?,
             words: lines(words).collect(),
             has_own_words: true,
             read: Phrase::by_token,
-            schedule: Schedule {
-                trains_encoder: true,
-                passes: 15,
-                steps: (200, 700),
-                rate: knob("LR", 3e-2).into(),
-                dropout: 0.1,
-            },
+            schedule: Schedule { trains_encoder: true, passes: 15, steps: (200, 600), rate: 3e-2, dropout: 0.1 },
             most_sources: 4000,
         })
     }

@@ -18,6 +18,8 @@ const FILES: [&str; 8] = [
     include_str!("lists/travel.toml"),
     include_str!("lists/languages.toml"),
 ];
+/// The most values of a closed list.
+const CLOSED: usize = 14;
 /// The most words of a listed value that are looked up inside a longer one.
 pub const INSIDE_WORDS: usize = 3;
 
@@ -71,6 +73,11 @@ impl List {
     /// Proper names are written alike in many languages.
     pub fn is_of_names(&self) -> bool {
         self.language.is_none() && !self.named.is_empty() && self.form == Form::Name && self.is_capitalised()
+    }
+
+    /// Whether one of its values stands for them all, as with weekdays and numbers.
+    pub fn is_closed(&self) -> bool {
+        self.inside && (self.counts || self.values.len() <= CLOSED)
     }
 
     fn is_capitalised(&self) -> bool {

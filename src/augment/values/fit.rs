@@ -15,6 +15,8 @@ use crate::phrase::ValueShape;
 
 /// Without a telling name, this share of a label's values must be found in lists.
 const COVERED: f32 = 0.35;
+/// And this share in the one list, unless that is closed.
+const SHOWN: f32 = 0.15;
 /// A list of open-ended names is only taken on trust for a label whose values seldom repeat.
 const DISTINCT: f32 = 0.5;
 
@@ -56,12 +58,14 @@ pub fn fit(values: &mut [Value], evidence: &Evidence) -> Stocks {
     let is_whole_elsewhere = |it: &&Match| it.is_whole && !is_named(it.entry.list) && !by_name.contains(&it.entry.list);
     let elsewhere = matches.iter().filter(is_whole_elsewhere).map(|it| it.value).unique().count();
     let by_name = if 2 * elsewhere < values.len() { by_name } else { Vec::new() };
-    matches.retain(|it| {
-        let (number, is_enough) = (it.entry.list, hits[&it.entry.list] >= 2 || list(it.entry.list).inside);
-        match by_name.is_empty() {
-            true => is_named(number) || (is_covered && is_enough),
-            false => it.is_whole && (is_named(number) || by_name.contains(&number)),
-        }
+    // One "Japanese yen" does not make a list of currencies take cuisines.
+    let least = if hits.keys().any(|&number| is_named(number)) { 3 } else { 2 };
+    let is_shown = |number: usize| {
+        list(number).is_closed() || (hits[&number] >= least && hits[&number] as f32 >= SHOWN * values.len() as f32)
+    };
+    matches.retain(|it| match by_name.is_empty() {
+        true => is_named(it.entry.list) || (is_covered && is_shown(it.entry.list)),
+        false => it.is_whole && (is_named(it.entry.list) || by_name.contains(&it.entry.list)),
     });
     // "Washington" is in the list that more of the label's other values are in.
     matches
@@ -85,7 +89,7 @@ pub fn fit(values: &mut [Value], evidence: &Evidence) -> Stocks {
             value.holes.push(Hole { bytes: it.bytes.clone(), filler });
             let is_bound = list(number).form == Form::Adjective
                 || (list(number).inside && !list(number).counts && !list(number).is_of_names());
-            if it.is_whole && is_bound && super::kind::knob("SET", 1.0) > 0.5 {
+            if it.is_whole && is_bound {
                 value.grammar.set = Some(number);
             }
             if it.is_whole && (is_plural || list(number).form != Form::Noun) {
@@ -96,13 +100,23 @@ pub fn fit(values: &mut [Value], evidence: &Evidence) -> Stocks {
     for value in values {
         if by_name.is_empty() && is_covered {
             add_digits(value, &ranges);
-        } else if !by_name.is_empty() && value.holes.is_empty() && value.grammar.shape >= ValueShape::Determined {
+        } else if value.holes.is_empty() && by_name.iter().any(|&number| can_stand_for(list(number), value)) {
             let filler = Filler::Stock { stock: stock_of(by_name.clone()), is_plural: false };
             value.holes.push(Hole { bytes: 0..value.text().len(), filler });
+            value.grammar.form = Some(list(by_name[0]).form).filter(|&form| form == Form::Verb).unwrap_or_default();
         }
         drop_twins(value);
     }
     stocks
+}
+
+/// A phrase with a verb only takes the place of another.
+fn can_stand_for(list: &List, value: &Value) -> bool {
+    let opening = |text: &str| words_of(text).into_iter().next().map(|(word, _)| word);
+    match list.form {
+        Form::Verb => list.values.iter().any(|listed| opening(listed) == opening(value.text())),
+        _ => value.grammar.shape >= ValueShape::Determined,
+    }
 }
 
 fn is_free(value: &Value, bytes: &Range<usize>) -> bool {

@@ -16,6 +16,8 @@ use crate::utterance::{Slot, Utterance};
 
 /// The share of a label's utterances that must have a word for it to be their topic.
 const TOPIC_SHARE: f32 = 0.05;
+/// How often a value is new where all of a label's values repeat, and where none does.
+const NOVELTY: (f32, f32) = (0.6, 0.9);
 
 pub struct Kind<'a> {
     pub labels: Vec<&'a str>,
@@ -25,7 +27,7 @@ pub struct Kind<'a> {
     listed: Vec<Value>,
     stocks: Vec<Vec<&'static str>>,
     list_names: Vec<&'static str>,
-    /// How often a value is new. The more of a label's values occur just once, the more are yet to be seen.
+    /// The more of a label's values occur just once, the more are yet to be seen.
     novelty: f32,
     spelling: Spelling,
 }
@@ -130,13 +132,9 @@ impl<'a> Kind<'a> {
         let stock = |lists: &Vec<usize>| {
             let values =
                 lists.iter().flat_map(|&list| CATALOGUE.lists[list].values.iter().map(move |value| (list, value)));
-            let usable = values.filter(|&(list, value)| {
-                CATALOGUE.lists[list].inside
-                    && labels.len() < 99
-                    && knob("INS", 1.0) > 0.5
-                    && CATALOGUE.lists[list].values.len() <= 12
-                    || is_uncontested(value)
-            });
+            // Weekdays and the like are told apart by their context, as they are in the data.
+            let is_closed = |list: usize| CATALOGUE.lists[list].is_closed();
+            let usable = values.filter(|&(list, value)| is_closed(list) || is_uncontested(value));
             usable.map(|(_, value)| value.as_str()).collect()
         };
         let listed = listed_values(&labels, mentions, lists, habits.spelling);
@@ -155,7 +153,7 @@ impl<'a> Kind<'a> {
         Self {
             list_names: names.unique().collect(),
             stocks: stocks.iter().map(stock).collect(),
-            novelty: (knob("NB", 0.4) + knob("NS", 0.5) * unseen).min(0.9),
+            novelty: NOVELTY.0 + (NOVELTY.1 - NOVELTY.0) * unseen,
             spelling: habits.spelling,
             labels,
             values,
@@ -186,12 +184,6 @@ impl<'a> Kind<'a> {
         }
         (!like.holes.is_empty()).then(|| like.varied(&self.stocks, self.spelling, random))
     }
-}
-
-pub fn knob(name: &str, default: f32) -> f32 {
-    static ALL: std::sync::LazyLock<FxHashMap<String, f32>> =
-        std::sync::LazyLock::new(|| std::env::vars().filter_map(|(k, v)| Some((k, v.parse().ok()?))).collect());
-    ALL.get(name).copied().unwrap_or(default)
 }
 
 fn topics(mentions: &[Mention]) -> FxHashSet<String> {

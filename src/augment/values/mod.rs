@@ -3,7 +3,7 @@
 
 mod catalogue;
 mod fit;
-pub mod kind;
+mod kind;
 pub mod names;
 mod numbers;
 mod roles;
@@ -55,10 +55,7 @@ impl Neighbours {
         let neighbours = |slot: &Slot| {
             let first = tokens.partition_point(|token| token.end <= slot.range.start);
             let past = tokens.partition_point(|token| token.start < slot.range.end);
-            let article = tokens[..first]
-                .last()
-                .map(word)
-                .filter(|word| !is_english && foreign::may_be_article(word) && kind::knob("ART", 1.0) > 0.5);
+            let article = tokens[..first].last().map(word).filter(|word| !is_english && foreign::may_be_article(word));
             Self {
                 article,
                 before: tokens[..first].iter().rev().take(2).map(word).collect(),
@@ -160,7 +157,7 @@ impl<'a> Values<'a> {
         let kind = &self.kinds[number];
         let own = &kind.values[kind.number_of(utterance.value(slot))?];
         let pools = neighbours.pools(&slot.label, number, own.grammar);
-        let pools = match (random.f32() < kind::knob("CTX", 0.5), takes_new) {
+        let pools = match (random.bool(), takes_new) {
             (true, _) => &pools[..WINDOWS.len()],
             (false, true) => &pools[WINDOWS.len()..],
             (false, false) => &pools[WINDOWS.len() - 1..WINDOWS.len()],
