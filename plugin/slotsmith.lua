@@ -14,6 +14,12 @@ vim.filetype.add({
   pattern = { [".*%.seq%.in"] = "conll", [".*%.seq%.out"] = "conll" },
 })
 
+vim.api.nvim_create_autocmd("FileType", {
+  group = vim.api.nvim_create_augroup("slotsmith.conll", {}),
+  pattern = "conll",
+  command = [[setlocal tabstop=16 noexpandtab commentstring=#\ %s]],
+})
+
 vim.api.nvim_create_user_command("Slotsmith", function(call)
   require("slotsmith.command").run(call)
 end, {

@@ -1,4 +1,4 @@
--- Turns inlay hints and code lenses on in training data. Neovim leaves both off.
+-- Turns inlay hints, code lenses and findings' messages on in training data. Neovim leaves them off.
 
 local server = require("slotsmith.server")
 
@@ -34,9 +34,18 @@ local function show_lenses(buffer)
   })
 end
 
+--- Under the cursor's line, unless the user shows messages in some way already.
+---@param client integer
+local function show_messages(client)
+  local usual = vim.diagnostic.config() or {}
+  if not usual.virtual_text and not usual.virtual_lines then
+    vim.diagnostic.config({ virtual_lines = { current_line = true } }, vim.lsp.diagnostic.get_namespace(client, false))
+  end
+end
+
 ---@type table<string, lsp.Handler>
 M.handlers = {
-  ["slotsmith/document"] = function(_, document)
+  ["slotsmith/document"] = function(_, document, context)
     local buffer = vim.uri_to_bufnr(document.uri)
     if not vim.api.nvim_buf_is_loaded(buffer) then
       return
@@ -45,6 +54,7 @@ M.handlers = {
     if document.isData then
       vim.lsp.inlay_hint.enable(true, { bufnr = buffer })
       show_lenses(buffer)
+      show_messages(context.client_id)
     end
   end,
 }

@@ -79,6 +79,11 @@ M.handlers = {
     M.statuses[context.client_id] = status
     vim.cmd.redrawstatus()
   end,
+  -- Neovim's own handler would name us twice.
+  ["window/showMessage"] = function(_, params)
+    local levels = { vim.log.levels.ERROR, vim.log.levels.WARN }
+    vim.notify(params.message, levels[params.type])
+  end,
   ["$/progress"] = function(failure, params, context)
     vim.lsp.handlers["$/progress"](failure, params, context)
     echo(params.value)

@@ -132,6 +132,11 @@ function scenarios.edit()
   assert_one_undo_restores(original)
 
   go_to("harbour")
+  wait_for("message under the line", function()
+    vim.api.nvim_exec_autocmds("CursorMoved", { buffer = 0 })
+    local marks = vim.inspect(vim.api.nvim_buf_get_extmarks(0, -1, 0, -1, { details = true }))
+    return count(marks, case.code) > 0
+  end)
   choose(case.fix)
   local mended = edited_by(vim.lsp.buf.code_action)
   assert(mended == original:gsub(vim.pesc(case.mistake), case.mended), mended)
