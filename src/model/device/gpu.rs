@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use anyhow::{Context, anyhow};
 use ort::device::Device;
 use ort::ep::{self, ExecutionProvider, ExecutionProviderDispatch};
-use ort::session::builder::{BuilderResult, SessionBuilder};
+use ort::session::builder::SessionBuilder;
 
 use crate::model::runtime::{Runtime, search};
 
@@ -40,11 +40,11 @@ impl<'a> Gpu<'a> {
         plugin_device(runtime).err().map(|error| format!("{error:#}")).unwrap_or_default()
     }
 
-    pub(in crate::model) fn attach(&self, builder: SessionBuilder) -> BuilderResult {
-        match &self.built_in {
-            Some(provider) => builder.with_execution_providers([provider.clone()]),
-            None => builder.with_devices(plugin_device(self.runtime), None),
-        }
+    pub(in crate::model) fn attach(&self, builder: SessionBuilder) -> ort::Result<SessionBuilder> {
+        Ok(match &self.built_in {
+            Some(provider) => builder.with_execution_providers([provider.clone()])?,
+            None => builder.with_devices(plugin_device(self.runtime), None)?,
+        })
     }
 }
 
