@@ -62,7 +62,9 @@ def requests(client: Client) -> dict[str, Callable[[Message, Message], Any]]:
         return {"start": at, "end": end}
 
     def actions(at: Message, trigger: int) -> Any:
-        return client.ask("codeAction", range={"start": at, "end": at}, context={"diagnostics": [], "triggerKind": trigger})
+        return client.ask(
+            "codeAction", range={"start": at, "end": at}, context={"diagnostics": [], "triggerKind": trigger}
+        )
 
     return {
         "hover": lambda value, _: client.ask("hover", position=value),
@@ -149,7 +151,9 @@ def main() -> None:
     parser.add_argument("--sizes", type=int, nargs="+", default=[100, 13_000, 130_000])
     parser.add_argument("--formats", nargs="+", choices=FORMATS, default=list(FORMATS))
     parser.add_argument("--only", type=re.compile, default="", help="a pattern for the names of rows")
-    parser.add_argument("--slow-up-to", type=int, default=100, help=f"the most utterances for {', '.join(SLOW_COMMANDS)}")
+    parser.add_argument(
+        "--slow-up-to", type=int, default=100, help=f"the most utterances for {', '.join(SLOW_COMMANDS)}"
+    )
     parser.add_argument("--one-frame", action="store_true", help="make every utterance a wording of the same frame")
     args = parser.parse_args()
     args.binary = os.path.abspath(args.binary) if os.sep in args.binary else args.binary
