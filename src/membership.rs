@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use crate::format::Document;
-use crate::project::config;
+use crate::project::{config, folders_above};
 
 /// What marks the folder of a Rasa project, whose files are one dataset whatever they hold.
 const RASA_MARKS: [&str; 2] = ["domain.yml", "domain.yaml"];
@@ -84,10 +84,16 @@ impl Membership {
 
     fn home(&self, file: &Path) -> Home {
         let folder = file.parent().unwrap_or(file);
-        let nearest = |names: &[&str]| {
-            folder.ancestors().find(|folder| names.iter().any(|name| folder.join(name).is_file())).map(Path::to_owned)
-        };
-        let look = || Home { project: nearest(&[config::FILE]), rasa: nearest(&RASA_MARKS) };
+        let look = || Home { project: project_of(file), rasa: nearest(file, &RASA_MARKS) };
         self.homes.entry(folder.to_owned()).or_insert_with(look).clone()
     }
+}
+
+/// Files of different projects are never one dataset.
+pub fn project_of(file: &Path) -> Option<PathBuf> {
+    nearest(file, &[config::FILE])
+}
+
+fn nearest(file: &Path, names: &[&str]) -> Option<PathBuf> {
+    folders_above(file).into_iter().find(|folder| names.iter().any(|name| folder.join(name).is_file()))
 }

@@ -11,8 +11,9 @@ use crate::check::{Checker, HINT_SCORE, Verdicts, safe_edits};
 use crate::dataset::Dataset;
 use crate::display::{counted, plain};
 use crate::files::{self, Destination};
-use crate::finding::Severity;
+use crate::finding::{Finding, Severity};
 use crate::format::Document;
+use crate::membership::project_of;
 use crate::project::Projects;
 
 #[derive(clap::Args)]
@@ -40,20 +41,17 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         documents = super::open_data(&args.paths)?;
     }
 
-    let all = documents.iter().collect_vec();
-    let checker = Checker::new(Dataset { documents: &all });
-    let verdicts = if args.quick { Verdicts::default() } else { checker.verdicts() };
-    let mut findings = checker.findings(&verdicts, args.min_score.unwrap_or(HINT_SCORE));
-    for (document, findings) in documents.iter().zip(&mut findings) {
-        projects.of(&document.files[0].path)?.review(document, findings);
-        findings.retain(|finding| finding.score >= args.min_score.unwrap_or(0.0));
-    }
+    documents.sort_by_cached_key(|document| project_of(&document.files[0].path));
+    let by_project = documents.chunk_by(|one, next| project_of(&one.files[0].path) == project_of(&next.files[0].path));
+    let by_project = by_project.collect_vec();
+    let findings: Vec<_> = by_project.iter().map(|documents| findings(documents, &args, &projects)).try_collect()?;
 
-    let severities = findings.iter().flatten().map(|finding| finding.severity).counts();
+    let severities = findings.iter().flatten().flatten().map(|finding| finding.severity).counts();
     let count = |severity| severities.get(&severity).copied().unwrap_or(0);
     let status = ExitCode::from(u8::from(count(Severity::Error) + count(Severity::Warning) > 0));
     let mut out = super::stdout();
-    match Report::new(&documents, args.format).write(&mut out, &findings).and_then(|()| out.flush()) {
+    let mut reports = by_project.iter().map(|documents| Report::new(documents, args.format)).zip(&findings);
+    match reports.try_for_each(|(report, findings)| report.write(&mut out, findings)).and_then(|()| out.flush()) {
         // `check | head` must still fail a build.
         Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => return Ok(status),
         result => result?,
@@ -67,9 +65,21 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let utterances = counted(documents.iter().map(|document| document.records.len()).sum(), "utterance");
     eprintln!("{} in {utterances}", kinds.iter().map(|&(severity, noun)| counted(count(severity), noun)).join(", "));
     // Freeing every utterance one by one would only delay the exit.
-    std::mem::forget(checker);
     std::mem::forget(documents);
     Ok(status)
+}
+
+/// Those of each document, when they are compared with each other.
+fn findings(documents: &[Document], args: &Args, projects: &Projects) -> anyhow::Result<Vec<Vec<Finding>>> {
+    let all = documents.iter().collect_vec();
+    let checker = Checker::new(Dataset { documents: &all });
+    let verdicts = if args.quick { Verdicts::default() } else { checker.verdicts() };
+    let mut findings = checker.findings(&verdicts, args.min_score.unwrap_or(HINT_SCORE));
+    for (document, findings) in documents.iter().zip(&mut findings) {
+        projects.of(&document.files[0].path)?.review(document, findings);
+        findings.retain(|finding| finding.score >= args.min_score.unwrap_or(0.0));
+    }
+    Ok(findings)
 }
 
 /// Returns whether anything was changed.

@@ -21,6 +21,7 @@ mod memory;
 mod names;
 mod offers;
 mod outline;
+mod picker;
 mod projects;
 mod scope;
 mod server;

@@ -11,23 +11,23 @@ use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 
 use super::features::Features;
+use super::picker::{self, InsertionParams, Suggestions, SuggestionsParams};
 use super::snapshot::{Snapshot, path_of};
 use super::state::State;
-use super::suggestions::{self, InsertionParams, Suggestions, SuggestionsParams};
 use super::{
     actions, checked, commands, completion, diagnostics, editor, hints, hover, index, judge, names, outline, status,
-    tokens,
+    suggestions, tokens,
 };
 
 pub struct Server(pub Arc<State>);
 
 impl Server {
     pub async fn suggestions(&self, params: SuggestionsParams) -> Result<Option<Suggestions>> {
-        suggestions::list(&self.0, params).await
+        picker::list(&self.0, params).await
     }
 
     pub async fn insertion(&self, params: InsertionParams) -> Result<WorkspaceEdit> {
-        suggestions::insertion(&self.0, params).await
+        picker::insertion(&self.0, params).await
     }
 
     pub async fn cancel_progress(&self, params: WorkDoneProgressCancelParams) {

@@ -1,7 +1,10 @@
 //! The client's settings. None of them names a path, so a repository that sets them cannot choose what we load.
 
 use serde::Deserialize;
+use tower_lsp::lsp_types::{ConfigurationItem, ConfigurationParams, MessageType, request};
 
+use super::state::State;
+use crate::locking::lock;
 use crate::model::device::Device;
 use crate::template::RANKS;
 
@@ -31,5 +34,42 @@ impl Settings {
         let settings = Self::deserialize(own)?;
         anyhow::ensure!(settings.rank.is_none_or(|rank| (1..=RANKS).contains(&rank)), "rank must be from 1 to {RANKS}");
         Ok(settings)
+    }
+}
+
+impl State {
+    pub async fn configure(&self, value: &serde_json::Value) {
+        let new = match Settings::read(value) {
+            Ok(settings) => settings,
+            Err(error) => {
+                return self.tell(MessageType::WARNING, &format!("the settings stay as they were: {error}")).await;
+            }
+        };
+        let (old, features) = (std::mem::replace(&mut *lock(&self.settings), new), self.features());
+        if self.engine.move_to(new.device) {
+            self.changed.notify_one();
+        }
+        if old.code_lens != new.code_lens && features.refreshes_lenses {
+            self.ask::<request::CodeLensRefresh>(());
+        }
+        if old.inlay_hints != new.inlay_hints && features.refreshes_hints {
+            self.ask::<request::InlayHintRefreshRequest>(());
+        }
+        if old.semantic_tokens != new.semantic_tokens && features.refreshes_tokens {
+            self.ask::<request::SemanticTokensRefresh>(());
+        }
+    }
+
+    /// Some clients only say that their settings have changed.
+    pub async fn fetch_settings(&self) {
+        if !self.features().answers_configuration {
+            return;
+        }
+        let items = vec![ConfigurationItem { scope_uri: None, section: Some("slotsmith".into()) }];
+        if let Ok(Ok(values)) = self.ask::<request::WorkspaceConfiguration>(ConfigurationParams { items }).await
+            && let Some(settings) = values.first().filter(|it| it.as_object().is_some_and(|it| !it.is_empty()))
+        {
+            self.configure(settings).await;
+        }
     }
 }

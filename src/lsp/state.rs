@@ -10,8 +10,8 @@ use tokio::sync::{Notify, Semaphore};
 use tokio::task::JoinHandle;
 use tower_lsp::Client;
 use tower_lsp::jsonrpc::{Error, ErrorCode, Result};
-use tower_lsp::lsp_types::request::{self, Request};
-use tower_lsp::lsp_types::{ConfigurationItem, ConfigurationParams, MessageType, SemanticTokens, Url};
+use tower_lsp::lsp_types::request::Request;
+use tower_lsp::lsp_types::{MessageType, SemanticTokens, Url};
 
 use super::checked::Checks;
 use super::data::Data;
@@ -54,7 +54,7 @@ pub struct State {
     pub tokens: DashMap<PathBuf, SemanticTokens>,
     pub is_shut_down: AtomicBool,
     pub editor_died: Notify,
-    settings: Mutex<Settings>,
+    pub settings: Mutex<Settings>,
     requests: Arc<Semaphore>,
 }
 
@@ -109,41 +109,6 @@ impl State {
 
     pub fn settings(&self) -> Settings {
         *lock(&self.settings)
-    }
-
-    pub async fn configure(&self, value: &serde_json::Value) {
-        let new = match Settings::read(value) {
-            Ok(settings) => settings,
-            Err(error) => {
-                return self.tell(MessageType::WARNING, &format!("the settings stay as they were: {error}")).await;
-            }
-        };
-        let (old, features) = (std::mem::replace(&mut *lock(&self.settings), new), self.features());
-        if self.engine.move_to(new.device) {
-            self.changed.notify_one();
-        }
-        if old.code_lens != new.code_lens && features.refreshes_lenses {
-            self.ask::<request::CodeLensRefresh>(());
-        }
-        if old.inlay_hints != new.inlay_hints && features.refreshes_hints {
-            self.ask::<request::InlayHintRefreshRequest>(());
-        }
-        if old.semantic_tokens != new.semantic_tokens && features.refreshes_tokens {
-            self.ask::<request::SemanticTokensRefresh>(());
-        }
-    }
-
-    /// Some clients only say that their settings have changed.
-    pub async fn fetch_settings(&self) {
-        if !self.features().answers_configuration {
-            return;
-        }
-        let items = vec![ConfigurationItem { scope_uri: None, section: Some("slotsmith".into()) }];
-        if let Ok(Ok(values)) = self.ask::<request::WorkspaceConfiguration>(ConfigurationParams { items }).await
-            && let Some(settings) = values.first().filter(|it| it.as_object().is_some_and(|it| !it.is_empty()))
-        {
-            self.configure(settings).await;
-        }
     }
 
     /// Sends a request from a task of its own, since tower-lsp panics at an answer that nobody waits for any more.

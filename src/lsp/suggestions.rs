@@ -1,4 +1,4 @@
-//! Paraphrases of one utterance, as code actions and for a client's own picker.
+//! Paraphrases of one utterance, and the code actions that insert them.
 
 use std::sync::Arc;
 
@@ -6,10 +6,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tower_lsp::jsonrpc::Error;
-use tower_lsp::lsp_types::{
-    CodeAction, CodeActionDisabled, CodeActionKind, Command, Position, TextDocumentIdentifier, Url,
-    VersionedTextDocumentIdentifier, WorkspaceEdit,
-};
+use tower_lsp::lsp_types::{CodeAction, CodeActionDisabled, CodeActionKind, Command, Position, Url, WorkspaceEdit};
 
 use super::checked::Checked;
 use super::commands::REMEMBER;
@@ -19,7 +16,7 @@ use super::features::Features;
 use super::offers::markup;
 use super::state::{State, failure};
 use super::{engine, generated};
-use crate::augment::{Declined, MAX_COUNT, Suggestion};
+use crate::augment::{Declined, Suggestion};
 use crate::check::doubted_records;
 use crate::display::{plain, short};
 use crate::utterance::Utterance;
@@ -29,7 +26,7 @@ type Result<T, E = Error> = std::result::Result<T, E>;
 pub const AUGMENT: CodeActionKind = CodeActionKind::new("refactor.augment");
 pub const AUGMENT_ONE: CodeActionKind = CodeActionKind::new("refactor.augment.one");
 
-const OFFERED: usize = 5;
+pub const OFFERED: usize = 5;
 /// How many of those "Augment this utterance" inserts.
 const INSERTED: usize = 3;
 const AUGMENT_TITLE: &str = "Augment this utterance";
@@ -42,25 +39,8 @@ struct Deferred {
     record: usize,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct SuggestionsParams {
-    text_document: TextDocumentIdentifier,
-    position: Position,
-    count: Option<usize>,
-}
-
 #[derive(Serialize)]
-pub struct Suggestions {
-    version: Option<i32>,
-    source: String,
-    suggestions: Vec<Listed>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    declined: Option<String>,
-}
-
-#[derive(Serialize)]
-struct Listed {
+pub struct Listed {
     text: String,
     markup: String,
     diversity: f64,
@@ -68,16 +48,8 @@ struct Listed {
     source: &'static str,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct InsertionParams {
-    text_document: VersionedTextDocumentIdentifier,
-    position: Position,
-    markups: Vec<String>,
-}
-
 impl Listed {
-    fn of(Suggestion { utterance, diversity, rank, origin }: &Suggestion) -> Self {
+    pub fn of(Suggestion { utterance, diversity, rank, origin }: &Suggestion) -> Self {
         Self {
             text: plain(&utterance.text),
             markup: markup(utterance),
@@ -89,7 +61,7 @@ impl Listed {
 }
 
 /// The suggestions for a record, or why there is none.
-async fn suggest(
+pub async fn suggest(
     state: &Arc<State>,
     checked: &Checked,
     record: usize,
@@ -117,7 +89,7 @@ fn utterances(suggestions: &[Suggestion], most: usize) -> Vec<Utterance> {
     suggestions.iter().take(most).map(|it| it.utterance.clone()).collect()
 }
 
-fn insert(data: &Data, record: usize, new: &[Utterance], features: Features) -> WorkspaceEdit {
+pub fn insert(data: &Data, record: usize, new: &[Utterance], features: Features) -> WorkspaceEdit {
     workspace_edit(data, &data.document.insert(&[(record, new.to_vec())]), features)
 }
 
@@ -191,7 +163,7 @@ pub async fn augment_at(state: &Arc<State>, (uri, position): (Url, Position)) ->
 }
 
 /// The record at a position of an open file, with that file's findings.
-async fn record_at(state: &Arc<State>, uri: &Url, position: Position) -> Result<Option<(Arc<Checked>, usize)>> {
+pub async fn record_at(state: &Arc<State>, uri: &Url, position: Position) -> Result<Option<(Arc<Checked>, usize)>> {
     let found = state.with_snapshot(uri, move |state, snapshot| {
         let checked = state.checks.of(state, snapshot)?;
         let record =
@@ -199,36 +171,4 @@ async fn record_at(state: &Arc<State>, uri: &Url, position: Position) -> Result<
         Some((checked, record))
     });
     found.await
-}
-
-pub async fn list(
-    state: &Arc<State>,
-    SuggestionsParams { text_document, position, count }: SuggestionsParams,
-) -> Result<Option<Suggestions>> {
-    let Some((checked, record)) = record_at(state, &text_document.uri, position).await? else { return Ok(None) };
-    let outcome = suggest(state, &checked, record, count.unwrap_or(OFFERED).clamp(1, MAX_COUNT)).await?;
-    let data = checked.scope.own();
-    Ok(Some(Suggestions {
-        version: data.texts[0].version,
-        source: markup(&data.document.records[record].utterance),
-        suggestions: outcome.iter().flatten().map(Listed::of).collect(),
-        declined: outcome.err(),
-    }))
-}
-
-pub async fn insertion(
-    state: &Arc<State>,
-    InsertionParams { text_document, position, markups }: InsertionParams,
-) -> Result<WorkspaceEdit> {
-    let version = Some(text_document.version);
-    let data = state.with_data(&text_document.uri, |_, data| Some(data)).await?;
-    let data = data.filter(|data| data.texts[0].version == version && state.workspace.is_current(&data.texts));
-    let (data, features) = (data.ok_or_else(Error::content_modified)?, state.features());
-    let record = data.document.record_at(data.offset(position, features.unit));
-    let record = record.ok_or_else(|| Error::invalid_params("no utterance is at this position"))?;
-    let chosen = state.offers.find(&data, record, &markups);
-    let chosen = chosen.ok_or_else(|| Error::invalid_params("a markup was not suggested for this utterance"))?;
-    let edit = insert(&data, record, &chosen, features);
-    generated::remember(state, Arc::clone(&data), vec![(record, chosen)]).await;
-    state.workspace.is_current(&data.texts).then_some(edit).ok_or_else(Error::content_modified)
 }

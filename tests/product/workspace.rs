@@ -91,3 +91,15 @@ fn the_model_is_only_loaded_for_training_data_and_after_its_diagnostics() {
     let ready = client.wait_for(|message| message["params"]["state"] == "ready");
     assert!(ready["params"]["model"].is_string() && ready["params"]["device"].is_string(), "{ready}");
 }
+
+#[test]
+fn check_keeps_projects_apart_too() {
+    let (stop, pause) = (jsonl(&["stop: hold it"]), jsonl(&["pause: hold it"]));
+    let folder = Folder::with(&[("a.jsonl", &stop), ("other/b.jsonl", &pause), ("z.jsonl", &stop)]);
+    let codes = || {
+        folder.run(&["check", ".", "--format", "json"]).json().iter().map(|it| it["code"].clone()).collect::<Vec<_>>()
+    };
+    assert_eq!(codes(), ["conflicting-intents", "duplicate"]);
+    folder.write("other/slotsmith.toml", "");
+    assert_eq!(codes(), ["duplicate"]);
+}
