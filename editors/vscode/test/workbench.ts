@@ -58,7 +58,9 @@ export class Workbench {
     await restricted.click();
     await this.page.getByRole("button", { name: "Trust", exact: true }).click();
     await expect(restricted).toBeHidden();
-    await this.press("Escape");
+    const dialog = this.page.locator(".monaco-modal-editor-block");
+    await dialog.getByRole("button", { name: /^Close/ }).click();
+    await expect(dialog).toBeHidden();
   }
 
   async open(file: string): Promise<void> {
