@@ -66,7 +66,7 @@ impl<'a> Augmenter<'a> {
         };
         let found: anyhow::Result<Vec<_>> = alike.into_values().collect_vec().into_par_iter().map(paraphrase).collect();
         for (wordings, group) in found? {
-            group.into_iter().for_each(|at| self.paraphrases[at].clone_from(&wordings));
+            group.into_iter().for_each(|at| self.paraphrases[at].extend_from_slice(&wordings));
         }
         Ok(())
     }

@@ -105,13 +105,6 @@ pub struct Request<'a> {
     pub cancelled: Option<&'a AtomicBool>,
 }
 
-impl Request<'_> {
-    /// Each beam's rank, and whether it is strict.
-    fn starts(&self) -> Vec<(usize, bool)> {
-        self.rank.map_or(MIXED_RANKS.to_vec(), |rank| vec![(rank, true), (rank, false)])
-    }
-}
-
 /// What is known of one file and the data around it.
 pub struct Paraphraser {
     profile: Profile,
@@ -190,8 +183,7 @@ impl Paraphraser {
                 own.suggest(None, utterance, request, passes)
             }
             (Ok(_) | Err(Declined::NotEnglish), Some(own)) if model.has_own_words => {
-                let found = own.suggest(Some(model), utterance, request, passes)?;
-                if found.is_ok() { Ok(found) } else { own.suggest(None, utterance, request, passes) }
+                own.suggest(Some(model), utterance, request, passes)
             }
             (Ok(source), _) => source.reword(model, request, passes),
             (Err(declined), _) => Ok(Err(declined)),
@@ -230,7 +222,7 @@ impl Source<'_> {
         let source = self;
         let shortlist = Shortlist::new(&source, &model.vocabulary);
         let rules = Rules::new(&source, &shortlist);
-        let starts = request.starts();
+        let starts = request.rank.map_or(MIXED_RANKS.to_vec(), |rank| vec![(rank, true), (rank, false)]);
         let start_choices = starts.iter().map(|&(rank, strict)| Choice::start(rank, strict));
         let choices = shortlist.choices.iter().cloned().chain(start_choices).collect_vec();
 

@@ -109,6 +109,10 @@ impl Profile {
         self.wordings.contains(wording)
     }
 
+    pub fn is_ever_a_value(&self, word: &str) -> bool {
+        self.uses.get(word).is_some_and(|uses| uses.whole > 0)
+    }
+
     /// Whether this dataset would put a label on these words. What the intent itself shows goes first.
     pub fn would_label(&self, words: &str, intent: Option<&IntentProfile>) -> bool {
         let own = intent.and_then(|intent| intent.uses.get(words)).filter(|uses| uses.plain + uses.whole > 0);

@@ -153,7 +153,15 @@ impl<'a> Rules<'a> {
         let negates = |term: &Term| term.is(|word| english::is_negation(word) && word != "no");
         let is_opening = last.class == Class::Punctuation || last.plain() == Some("please");
         let shifts_negation = negates(last) || (negates(next) && !next.is(english::is_preposition) && !is_opening);
+        let is_set_phrase = |term: &Term| term.is(|word| matches!(word, "thank" | "thanks" | "very" | "much"));
+        let breaks_phrase =
+            (is_set_phrase(last) && next.class != Class::Punctuation) || (is_set_phrase(next) && !is_opening);
+        // "show me" asks for something, and "a show" may be the value that is asked for.
+        let becomes_value =
+            last.is(english::is_determiner) && next.is(|word| self.source.profile.is_ever_a_value(word));
         is_doubled
+            || becomes_value
+            || breaks_phrase
             || shifts_negation
             || is_statement
             || (next.class != Class::Slot && is_repeated)

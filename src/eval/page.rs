@@ -12,14 +12,18 @@ const COLOURS: [RGBColor; 3] = [RGBColor(130, 130, 130), RGBColor(230, 159, 0), 
 const PLOT_SIZE: (u32, u32) = (440, 300);
 const STYLE: &str = "
 body { font: 15px/1.5 system-ui, sans-serif; color: #1f2328; background: #fff; margin: 0 }
-main { max-width: 900px; margin: 0 auto; padding: 24px }
+main { max-width: 900px; margin: 0 auto; padding: 24px; overflow-x: auto }
 h1 { font-size: 24px; overflow-wrap: anywhere } h2 { font-size: 18px; margin-top: 32px }
 table { border-collapse: collapse; width: 100% } th, td { padding: 5px 10px; border-bottom: 1px solid #d8dee4 }
 th, td { text-align: right; font-variant-numeric: tabular-nums; white-space: nowrap }
-tr > :first-child { text-align: left; white-space: normal; overflow-wrap: anywhere }
+tr > :first-child { text-align: left; }
 .verdict { font-size: 18px } .note { color: #59636e } .plots { display: flex; flex-wrap: wrap; gap: 16px }
 .key { display: inline-block; width: 10px; height: 10px; margin: 0 6px 0 0; border-radius: 5px }
-.legend span + span { margin-left: 20px } .bars { width: 200px } .bars div { height: 5px; margin: 1px 0 }";
+.legend span + span { margin-left: 20px } .bars { width: 200px } .bars div { height: 5px; margin: 1px 0 }
+@media (prefers-color-scheme: dark) {
+  body { color: #e6edf3; background: #16191d } th, td { border-color: #3d444d } .note { color: #9198a1 }
+  svg text { fill: #e6edf3 } svg [stroke='#000000'] { stroke: #e6edf3 }
+}";
 
 pub fn page(evaluation: &Evaluation, title: &str) -> anyhow::Result<String> {
     let whole = evaluation.whole();

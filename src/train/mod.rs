@@ -3,7 +3,7 @@
 mod batch;
 mod example;
 mod fit;
-pub mod lessons;
+mod lessons;
 mod network;
 mod start;
 
@@ -55,9 +55,18 @@ pub fn train(utterances: &[&Utterance], watch: Watch) -> anyhow::Result<Trained>
 }
 
 /// The pairs of one source stand together.
-pub fn learn(mut start: Start, pairs: &[Pair], held_back: &[Pair], watch: Watch) -> anyhow::Result<Trained> {
+pub fn learn<'a>(
+    mut start: Start,
+    pairs: &[Pair<'a>],
+    held_back: &[Pair<'a>],
+    watch: Watch,
+) -> anyhow::Result<Trained> {
     let vocabulary = Vocabulary::new(&start.tokenizer, &start.words)?;
-    let examples = |pairs: &[Pair], most: usize| {
+    let examples = |pairs: &[Pair<'a>], most: usize| {
+        // Closeness only knows English, so a model of its own words has just the strict starts.
+        let strict =
+            |pair: &Pair<'a>| Pair { closeness: if start.has_own_words { 1.0 } else { pair.closeness }, ..*pair };
+        let pairs = pairs.iter().map(strict).collect_vec();
         let mut sources = pairs.chunk_by(|one, next| std::ptr::eq(one.source, next.source)).collect_vec();
         fastrand::Rng::with_seed(0).shuffle(&mut sources);
         let examples = sources.into_iter().map(|pairs| Example::new(pairs, start.read, &vocabulary));

@@ -17,7 +17,7 @@ use crate::foreign;
 use crate::model::vocabulary::WordId;
 use crate::model::{Choice, Model};
 use crate::phrase::Phrase;
-use crate::template::Template;
+use crate::template::{RANKS, Template};
 use crate::utterance::Utterance;
 
 const ROWS_A_SUGGESTION: usize = 8;
@@ -63,7 +63,8 @@ impl OwnWords {
         };
         let can_write = |word: &str| model.is_none_or(|model| model.vocabulary.id(word).is_some());
         let route = Route::new(source, &phrase.parts, trails, can_write);
-        let starts = if model.is_some() { request.starts() } else { vec![(1, true)] };
+        let ranks = request.rank.map_or(1..=if model.is_some() { RANKS } else { 1 }, |rank| rank..=rank);
+        let starts = ranks.map(|rank| (rank, true)).collect_vec();
         let width = (ROWS_A_SUGGESTION * request.count.clamp(2, 25)).div_ceil(starts.len());
         let search = Search { guide: &route, beams: starts.len(), width, cancelled: request.cancelled };
         let found = match model {

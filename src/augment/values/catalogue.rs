@@ -80,7 +80,7 @@ impl List {
         self.inside && (self.counts || self.values.len() <= CLOSED)
     }
 
-    fn is_capitalised(&self) -> bool {
+    pub fn is_capitalised(&self) -> bool {
         self.values[0].starts_with(char::is_uppercase)
     }
 }

@@ -141,7 +141,11 @@ fn matches_in(at: usize, value: &Value, evidence: &Evidence) -> Vec<Match> {
                 is_unit || (tells_the_time && matches!(&*words[start].0, "morning" | "afternoon" | "evening"));
             let entries = CATALOGUE.find(&words[start..end].iter().map(|(word, _)| word).join(" ")).iter();
             let fits = |entry: &&Entry| {
-                speaks(list(entry.list), evidence) && (is_whole || list(entry.list).inside) && !is_fixed
+                let own = list(entry.list);
+                // "next week" is a phrase by itself, and "the next week" is another.
+                let is_phrase = own.form == Form::Name && !own.is_capitalised();
+                let is_whole = is_whole && !(is_phrase && english::is_determiner(before));
+                speaks(own, evidence) && (is_whole || own.inside) && !is_fixed
             };
             let bytes = words[start].1.start..words[end - 1].1.end;
             matches.extend(entries.filter(fits).map(|&entry| Match {

@@ -6,7 +6,7 @@ use fastrand::Rng;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::catalogue::{CATALOGUE, key, words_of};
+use super::catalogue::{CATALOGUE, Form, key, words_of};
 use super::fit::{Evidence, fit};
 use super::names::{type_of, words_in};
 use super::roles;
@@ -27,6 +27,8 @@ pub struct Kind<'a> {
     listed: Vec<Value>,
     stocks: Vec<Vec<&'static str>>,
     list_names: Vec<&'static str>,
+    /// Whether its values are ordinary words, which are not all one part of speech as names are.
+    pub has_common_words: bool,
     /// The more of a label's values occur just once, the more are yet to be seen.
     novelty: f32,
     spelling: Spelling,
@@ -151,6 +153,9 @@ impl<'a> Kind<'a> {
             Filler::Count { .. } | Filler::Digits { .. } => vec!["numbers"],
         });
         Self {
+            has_common_words: stocks.iter().flatten().any(|&list| {
+                matches!(CATALOGUE.lists[list].form, Form::Adjective | Form::Verb) || CATALOGUE.lists[list].is_closed()
+            }),
             list_names: names.unique().collect(),
             stocks: stocks.iter().map(stock).collect(),
             novelty: NOVELTY.0 + (NOVELTY.1 - NOVELTY.0) * unseen,

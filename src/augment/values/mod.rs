@@ -44,20 +44,16 @@ pub struct Values<'a> {
 struct Neighbours {
     before: Vec<String>,
     after: Vec<String>,
-    /// In a language whose grammar is not known, the word before, if the value may have to agree with it.
-    article: Option<String>,
 }
 
 impl Neighbours {
-    fn of_each_slot(utterance: &Utterance, is_english: bool) -> Vec<Self> {
+    fn of_each_slot(utterance: &Utterance) -> Vec<Self> {
         let tokens = utterance.token_ranges();
         let word = |token: &Range<usize>| utterance.text[token.clone()].to_lowercase();
         let neighbours = |slot: &Slot| {
             let first = tokens.partition_point(|token| token.end <= slot.range.start);
             let past = tokens.partition_point(|token| token.start < slot.range.end);
-            let article = tokens[..first].last().map(word).filter(|word| !is_english && foreign::may_be_article(word));
             Self {
-                article,
                 before: tokens[..first].iter().rev().take(2).map(word).collect(),
                 after: tokens[past..].iter().take(2).map(word).collect(),
             }
@@ -65,8 +61,19 @@ impl Neighbours {
         utterance.slots.iter().map(neighbours).collect()
     }
 
+    /// The word before, if only values that have been seen after it are sure to suit it: "going to [rain]".
+    fn bond(&self, kind: &Kind, is_english: bool) -> Option<&str> {
+        match self.before.first()?.as_str() {
+            word if !is_english => foreign::may_be_article(word).then_some(word),
+            _ if !kind.has_common_words => None,
+            "a" | "an" => Some("a"),
+            word @ ("to" | "it" | "in" | "on" | "at") => Some(word),
+            _ => None,
+        }
+    }
+
     /// A label's pools from the narrowest to the widest, and then that of all the roles of its kind.
-    fn pools(&self, label: &str, kind: usize, grammar: Grammar) -> [u64; WINDOWS.len() + 1] {
+    fn pools(&self, label: &str, kind: usize, grammar: Grammar, bond: Option<&str>) -> [u64; WINDOWS.len() + 1] {
         std::array::from_fn(|window| match WINDOWS.get(window) {
             Some(&(before, after)) => {
                 let (before, after) =
@@ -74,9 +81,9 @@ impl Neighbours {
                 // A value that has been seen beside the word that governs it suits it, whatever its set.
                 let governing = if grammar.form == Form::Adjective { after } else { before };
                 let grammar = Grammar { set: grammar.set.filter(|_| governing.is_empty()), ..grammar };
-                hash((label, grammar, &self.article, window, before, after))
+                hash((label, grammar, bond, window, before, after))
             }
-            None => hash((kind, grammar, &self.article)),
+            None => hash((kind, grammar, bond)),
         })
     }
 
@@ -99,10 +106,15 @@ impl<'a> Values<'a> {
             kinds.iter().enumerate().flat_map(|(at, kind)| kind.labels.iter().map(move |&label| (label, at))).collect();
         let (mut pools, mut seen) = (FxHashMap::<u64, Vec<usize>>::default(), FxHashSet::default());
         for utterance in examples {
-            for (slot, neighbours) in utterance.slots.iter().zip(Neighbours::of_each_slot(utterance, is_english)) {
+            for (slot, neighbours) in utterance.slots.iter().zip(Neighbours::of_each_slot(utterance)) {
                 let kind = kind_of[slot.label.as_str()];
                 let value = kinds[kind].number_of(utterance.value(slot)).expect("the kind was made from these slots");
-                for pool in neighbours.pools(&slot.label, kind, kinds[kind].values[value].grammar) {
+                for pool in neighbours.pools(
+                    &slot.label,
+                    kind,
+                    kinds[kind].values[value].grammar,
+                    neighbours.bond(&kinds[kind], is_english),
+                ) {
                     if seen.insert((pool, value)) {
                         pools.entry(pool).or_default().push(value);
                     }
@@ -124,9 +136,7 @@ impl<'a> Values<'a> {
         let mut copied = 0;
         // "from Oslo to Oslo" is no example of anything.
         let mut taken = utterance.slots.iter().map(|slot| utterance.value(slot).to_lowercase()).collect_vec();
-        for (at, (slot, neighbours)) in
-            utterance.slots.iter().zip(Neighbours::of_each_slot(utterance, self.is_english)).enumerate()
-        {
+        for (at, (slot, neighbours)) in utterance.slots.iter().zip(Neighbours::of_each_slot(utterance)).enumerate() {
             let own = std::mem::take(&mut taken[at]);
             let fits = |value: &Value| {
                 let text = value.text().to_lowercase();
@@ -156,7 +166,7 @@ impl<'a> Values<'a> {
         let number = *self.kind_of.get(slot.label.as_str())?;
         let kind = &self.kinds[number];
         let own = &kind.values[kind.number_of(utterance.value(slot))?];
-        let pools = neighbours.pools(&slot.label, number, own.grammar);
+        let pools = neighbours.pools(&slot.label, number, own.grammar, neighbours.bond(kind, self.is_english));
         let pools = match (random.bool(), takes_new) {
             (true, _) => &pools[..WINDOWS.len()],
             (false, true) => &pools[WINDOWS.len()..],
