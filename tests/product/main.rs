@@ -1,10 +1,12 @@
 //! The built binary with the real model, driven as users and editors drive it. Start them with `tests/run`.
 
+mod augment;
 mod check;
 mod cli;
 mod client;
 mod device;
 mod editors;
+mod eval;
 mod faults;
 mod generated;
 mod helix;
@@ -18,4 +20,5 @@ mod runtime;
 mod server;
 mod stats;
 mod support;
+mod train;
 mod workspace;

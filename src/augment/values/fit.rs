@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::catalogue::{CATALOGUE, Entry, Form, INSIDE_WORDS, List, words_of};
-use super::names::{head_of, words_in};
+use super::names::{head_of, telling_words};
 use super::numbers::{self, DAYS_OF_ANY_MONTH, Digits, HOURS, Role, SMALL_COUNTS};
 use super::value::{Filler, Hole, Value};
 use crate::english;
@@ -46,7 +46,7 @@ fn list(number: usize) -> &'static List {
 
 /// Gives the values their holes and their grammar.
 pub fn fit(values: &mut [Value], evidence: &Evidence) -> Stocks {
-    let name_words = evidence.labels.iter().flat_map(|label| words_in(label)).collect_vec();
+    let name_words = evidence.labels.iter().flat_map(|label| telling_words(label)).collect_vec();
     let is_named = |number: usize| list(number).labels.iter().any(|word| name_words.contains(word));
     let mut matches = values.iter().enumerate().flat_map(|(at, value)| matches_in(at, value, evidence)).collect_vec();
     let hits = matches.iter().map(|it| (it.entry.list, it.value)).unique().map(|(list, _)| list).counts();

@@ -14,6 +14,16 @@ pub fn words_in(name: &str) -> Vec<String> {
     spaced.split_whitespace().map(Into::into).collect()
 }
 
+/// The words that say what a label holds. In `city_name`, "name" does not.
+pub fn telling_words(label: &str) -> Vec<String> {
+    let mut words = words_in(label);
+    if let Some((head, true)) = head_of(label) {
+        words.retain(|word| word != "name");
+        words.push(head);
+    }
+    words
+}
+
 /// A label without its role: `city` for `city:to` and for `to.city`.
 pub fn type_of(label: &str) -> &str {
     label.split(':').next().and_then(|entity| entity.rsplit('.').next()).unwrap_or(label)
