@@ -21,6 +21,7 @@ pub mod pairs;
 pub mod phrase;
 pub mod positions;
 pub mod project;
+mod sampling;
 pub mod sentence;
 pub mod stats;
 pub mod tagger;

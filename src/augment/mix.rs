@@ -13,6 +13,7 @@ use rayon::prelude::*;
 use super::generator::{Generator, Mix, Seed};
 use crate::display::plain;
 use crate::format::ValueList;
+use crate::sampling::spread;
 use crate::tagger::score::{self, ByLabel, Tally};
 use crate::watch::Watch;
 
@@ -66,7 +67,7 @@ impl Outcome {
 impl Trial<'_> {
     /// Takes the levers of `offered` that the data does not speak against.
     pub fn decide(&self, offered: Decision) -> anyhow::Result<Decision> {
-        let seeds = self.seeds.iter().copied().step_by(self.seeds.len().div_ceil(SAMPLE.1).max(1)).collect_vec();
+        let seeds = spread(self.seeds, SAMPLE.1).collect_vec();
         let full = &offered.mix;
         if seeds.len() < SAMPLE.0 || seeds.iter().all(|seed| seed.utterance.slots.is_empty()) {
             return Ok(offered);

@@ -269,5 +269,5 @@ fn candidate<'a>(
 
 /// Enough utterances, spread over a file, to show its habits.
 fn sample<'a>(utterances: &[&'a Utterance]) -> impl Iterator<Item = &'a Utterance> {
-    utterances.iter().copied().step_by(utterances.len().div_ceil(300).max(1))
+    crate::sampling::spread(utterances, 300)
 }

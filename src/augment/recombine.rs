@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::values::names::words_in;
 use super::writer::Writer;
 use crate::english;
+use crate::phrase::{Part, Phrase};
 use crate::sentence::{hash, join};
 use crate::utterance::Utterance;
 
@@ -49,18 +50,11 @@ pub struct Recombiner<'a> {
 
 impl<'a> Chain<'a> {
     fn new(utterance: &'a Utterance) -> Self {
-        let mut units: Vec<Unit> = Vec::new();
-        for token in utterance.token_ranges().iter() {
-            let slot = utterance.slots.iter().position(|slot| crate::sentence::overlap(&slot.range, token));
-            match units.last_mut() {
-                Some(last) if slot.is_some() && last.slot == slot => last.bytes.end = token.end,
-                _ => {
-                    let label = slot.map(|slot| format!("<{}>", utterance.slots[slot].label));
-                    let text = label.unwrap_or_else(|| utterance.text[token.clone()].to_lowercase());
-                    units.push(Unit { text, bytes: token.clone(), slot });
-                }
-            }
-        }
+        let unit = |Part { text, range, slots }| {
+            let slot = slots.into_iter().next();
+            Unit { text: slot.map_or(text, |slot| format!("<{}>", utterance.slots[slot].label)), bytes: range, slot }
+        };
+        let mut units = Phrase::by_token(utterance).parts.into_iter().map(unit).collect_vec();
         while units.pop_if(|unit| unit.is_punctuation()).is_some() {}
         Self { utterance, units, intent: hash(&utterance.intent) }
     }

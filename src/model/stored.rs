@@ -16,6 +16,7 @@ use super::vocabulary::FIRST_WORD;
 use super::weights::Weights;
 use crate::files;
 use crate::phrase::Phrase;
+use crate::sampling::spread;
 use crate::utterance::Utterance;
 
 pub const MANIFEST: &str = "model.json";
@@ -73,7 +74,7 @@ impl Manifest {
 
     /// Whether these are of the dataset that it learnt from. A workspace may hold others, or translations of it.
     pub fn suits(&self, utterances: &[&Utterance]) -> bool {
-        let sample = || utterances.iter().copied().step_by(utterances.len().div_ceil(SAMPLE).max(1));
+        let sample = || spread(utterances, SAMPLE);
         let speaks_them = || {
             let phrases: Vec<Phrase> = sample().map(Phrase::by_token).collect();
             let words = || phrases.iter().flat_map(Phrase::words).filter(|word| word.contains(char::is_alphabetic));

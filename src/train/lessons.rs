@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use crate::augment::recombine::Recombiner;
 use crate::pairs::{Pair, Sampling, pairs};
+use crate::sampling::spread;
 use crate::sentence::hash;
 use crate::template::{Frame, Template};
 use crate::utterance::Utterance;
@@ -29,7 +30,7 @@ pub struct Lessons<'a> {
 impl<'a> Lessons<'a> {
     pub fn new(utterances: &[&'a Utterance], is_english: bool) -> Self {
         let distinct = utterances.iter().copied().unique_by(|it| (Frame::of(it), Template::of(it))).collect_vec();
-        let sample = distinct.iter().copied().step_by(distinct.len().div_ceil(MOST_UTTERANCES).max(1));
+        let sample = spread(&distinct, MOST_UTTERANCES);
         let has_spare = distinct.len() >= 2 * HELD_BACK as usize;
         let (held_back, taught): (Vec<_>, Vec<_>) =
             sample.partition(|it| has_spare && (hash(Template::of(it)) >> 32).is_multiple_of(HELD_BACK));

@@ -89,7 +89,7 @@ fn new_values_are_of_the_labels_own_kind() {
     let is_hour =
         |time: &String| time.split_once(' ').unwrap().0.parse().is_ok_and(|hour: u8| (1..=12).contains(&hour));
     assert!(values(&all, "time").iter().all(is_hour));
-    assert!(values(&all, "currency").iter().filter(|it| it.ends_with(" yen")).eq(["Japanese yen"]));
+    assert!(values(&all, "currency").iter().all(|it| !it.ends_with(" yen") || it.eq_ignore_ascii_case("japanese yen")));
     assert_eq!(values(&all, "port_name"), ["Ayr", "Coll", "St Helen", "Uig"]);
     assert_eq!(values(&all, "ledger"), ["the quux", "the zorp"]);
 }

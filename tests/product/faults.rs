@@ -342,13 +342,20 @@ fn strace_sees_no_socket() {
 #[cfg(unix)]
 #[test]
 fn an_interrupted_augment_leaves_the_file_as_it_was() {
-    use std::os::unix::process::ExitStatusExt;
+    use std::os::unix::process::{CommandExt, ExitStatusExt};
 
     let text = conll(&garden().iter().map(String::as_str).collect_vec());
     let folder = Folder::with(&[("a.conll", &text)]);
     let mut command = Command::new(BINARY);
     command.args(["augment", "-n", "100", "--in-place"]).arg(folder.path("a.conll")).stderr(Stdio::piped());
-    let process = command.spawn().unwrap();
+    // A shell has its background jobs ignore Ctrl-C, and children inherit that.
+    let heed_interrupts = || {
+        // SAFETY: `signal` may be called between fork and exec.
+        unsafe { libc::signal(libc::SIGINT, libc::SIG_DFL) };
+        Ok(())
+    };
+    // SAFETY: the closure does nothing else.
+    let process = unsafe { command.pre_exec(heed_interrupts) }.spawn().unwrap();
     std::thread::sleep(std::time::Duration::from_millis(150));
     // SAFETY: the process is our child, and has not been waited for.
     unsafe { libc::kill(process.id() as libc::pid_t, libc::SIGINT) };

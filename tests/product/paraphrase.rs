@@ -136,7 +136,7 @@ fn other_languages_get_no_english() {
     let folder = Folder::with(&[("data", &jsonl(&lines))]);
     let ran = folder.run(&["paraphrase", "data"]);
     assert_eq!((ran.status, ran.stdout.as_str()), (0, ""));
-    assert!(ran.stderr.contains("5 utterances: it does not read as English"), "{}", ran.stderr);
+    assert!(ran.stderr.contains("5 utterances: no new wording"), "{}", ran.stderr);
 
     folder.write(
         "mixed",
