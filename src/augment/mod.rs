@@ -12,6 +12,7 @@ pub mod mix;
 mod own_words;
 mod profile;
 pub(crate) mod recombine;
+mod reword;
 mod rules;
 mod search;
 mod shortlist;
@@ -24,35 +25,21 @@ use std::sync::atomic::AtomicBool;
 
 use itertools::Itertools;
 
-use self::choose::{Candidate, choose, outline};
 use self::own_words::OwnWords;
 use self::profile::{IntentProfile, Profile};
-use self::rules::Rules;
-use self::search::{Hypothesis, Search};
-use self::shortlist::Shortlist;
 use self::style::Style;
 use self::terms::Term;
 use crate::check::Screen;
 use crate::dataset::Dataset;
-use crate::english;
 use crate::format::{Document, Split};
-use crate::model::{Choice, Model};
+use crate::model::Model;
 use crate::phrase::Phrase;
-use crate::template::Template;
 use crate::utterance::Utterance;
 
 /// The longest utterance that is paraphrased, in words and slots.
 pub const MAX_WORDS: usize = 40;
 /// The most suggestions that one utterance can be asked for.
 pub const MAX_COUNT: usize = 100;
-
-/// Each beam's rank, and whether it is strict about keeping the source's content words.
-const MIXED_RANKS: [(usize, bool); 4] = [(1, true), (2, true), (3, true), (1, false)];
-const ROWS_A_SUGGESTION: usize = 3;
-/// With fewer suggestions than this, a wider search is worth its time.
-const ENOUGH: usize = 4;
-/// Opening with a slot is an easy way to differ, and seldom how people speak. In log probability.
-const FRONTING_COST: f32 = 2.5;
 
 #[derive(Clone, Debug)]
 pub struct Suggestion {
@@ -139,7 +126,8 @@ impl Paraphraser {
             is_english,
             is_prose: genre::is_prose_file(file),
             screen,
-            own_words: (model.has_own_words || (!is_english && dataset.len() > 1)).then(|| OwnWords::new(dataset)),
+            own_words: (model.has_own_words || (!is_english && dataset.len() > 1))
+                .then(|| OwnWords::new(file, dataset)),
         }
     }
 
@@ -185,7 +173,7 @@ impl Paraphraser {
             (Ok(_) | Err(Declined::NotEnglish), Some(own)) if model.has_own_words => {
                 own.suggest(Some(model), utterance, request, passes)
             }
-            (Ok(source), _) => source.reword(model, request, passes),
+            (Ok(source), _) => reword::reword(&source, model, request, passes),
             (Err(declined), _) => Ok(Err(declined)),
         }
     }
@@ -214,56 +202,6 @@ impl Paraphraser {
         }
         let (profile, style) = (&self.profile, &self.style);
         Ok(Source { utterance, phrase, terms, profile, intent: profile.intent(utterance), style })
-    }
-}
-
-impl Source<'_> {
-    fn reword(self, model: &Model, request: Request, passes: &dyn Fn(&Utterance) -> bool) -> anyhow::Result<Outcome> {
-        let source = self;
-        let shortlist = Shortlist::new(&source, &model.vocabulary);
-        let rules = Rules::new(&source, &shortlist);
-        let starts = request.rank.map_or(MIXED_RANKS.to_vec(), |rank| vec![(rank, true), (rank, false)]);
-        let start_choices = starts.iter().map(|&(rank, strict)| Choice::start(rank, strict));
-        let choices = shortlist.choices.iter().cloned().chain(start_choices).collect_vec();
-
-        let mut found: Vec<Hypothesis> = Vec::new();
-        let mut suggestions = Vec::new();
-        // Most utterances need only the narrow search.
-        for effort in [1, 3] {
-            let width = (effort * ROWS_A_SUGGESTION * request.count.clamp(2, 25)).div_ceil(starts.len());
-            let search = Search { guide: &rules, beams: starts.len(), width, cancelled: request.cancelled };
-            found.extend(model.decode(&source.phrase.parts, &choices, |decoder| search.run(decoder))?);
-            let candidates = found.iter().filter_map(|hypothesis| {
-                let candidate = candidate(&source, &shortlist, hypothesis, starts[hypothesis.beam].0);
-                passes(&candidate.value.utterance).then_some(candidate)
-            });
-            suggestions =
-                choose(&outline(&source.terms.iter().collect_vec()), candidates.collect(), request.count, request.rank);
-            if suggestions.len() >= request.count.min(ENOUGH) {
-                break;
-            }
-        }
-        Ok(if suggestions.is_empty() { Err(Declined::NothingSafe) } else { Ok(suggestions) })
-    }
-}
-
-fn candidate<'a>(
-    source: &Source,
-    shortlist: &'a Shortlist,
-    hypothesis: &Hypothesis,
-    rank: usize,
-) -> Candidate<'a, Suggestion> {
-    let terms = shortlist.terms(&hypothesis.choices);
-    let parts = hypothesis.choices.iter().map(|&choice| shortlist.choices[choice].parts.last().copied());
-    let utterance = source.style.write(source, &terms.iter().copied().zip(parts).collect_vec());
-    let diversity = Template::of(source.utterance).diversity(&Template::of(&utterance));
-    let is_fronted =
-        (terms[0].plain().is_none() || terms[0].is(english::is_preposition)) && *terms[0] != source.terms[0];
-    let score = hypothesis.score - if is_fronted { FRONTING_COST } else { 0.0 };
-    Candidate {
-        outline: outline(&terms),
-        score,
-        value: Suggestion { utterance, diversity, rank, origin: Origin::Model },
     }
 }
 

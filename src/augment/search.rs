@@ -148,8 +148,10 @@ mod tests {
     use itertools::Itertools;
 
     use super::*;
+    use crate::augment::rules::Rules;
+    use crate::augment::shortlist::Shortlist;
     use crate::augment::terms::Class;
-    use crate::augment::{Phrase, Profile, Rules, Shortlist, Source, Style, Term};
+    use crate::augment::{Phrase, Profile, Source, Style, Term};
     use crate::format::parse_markup;
     use crate::model::vocabulary::Vocabulary;
 

@@ -389,3 +389,25 @@ fn in_a_large_file_a_fault_is_shown_first_and_the_other_findings_move_along() {
     let repeat = (json!("duplicate"), Some(7), Some(4));
     assert_eq!(summary(&client.diagnostics("a.conll", 2)), [fault, repeat, conflict(12507)]);
 }
+
+#[test]
+fn a_translation_in_the_same_dataset_lends_no_words() {
+    let swedish = [
+        "water: kan du vattna [myntan](plant)",
+        "water: snälla vattna [rosen](plant)",
+        "water: snälla kan du vattna [liljan](plant)",
+    ];
+    let english =
+        ["water: please water [basil](plant)", "water: please water [ivy](plant)", "water: now water [sage](plant)"];
+    let mut client = Client::start(&[("sv.jsonl", &jsonl(&swedish)), ("en.jsonl", &jsonl(&english))]);
+    client.open("en.jsonl");
+    client.open("sv.jsonl");
+    let actions = client.actions("sv.jsonl", 0, json!({ "only": ["refactor.augment.one"] }));
+    assert!(!actions.is_empty());
+    for action in actions {
+        assert!(
+            action["data"]["source"] == "dataset" && !action["title"].as_str().unwrap().contains("water"),
+            "{action}"
+        );
+    }
+}

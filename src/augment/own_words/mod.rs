@@ -34,10 +34,10 @@ fn is_usable(phrase: &Phrase) -> bool {
 }
 
 impl OwnWords {
-    pub fn new(examples: &[&Utterance]) -> Self {
-        let mut own = Self::default();
-        for utterance in examples {
-            own.texts.insert(utterance.text_key());
+    /// Learns from the `examples` that are in the `file`, since the dataset's other files may be in other languages.
+    pub fn new(file: &[&Utterance], examples: &[&Utterance]) -> Self {
+        let mut own = Self { texts: file.iter().map(|utterance| utterance.text_key()).collect(), ..Self::default() };
+        for utterance in examples.iter().filter(|example| own.texts.contains(&example.text_key())) {
             let phrase = Phrase::by_token(utterance);
             if is_usable(&phrase) {
                 own.intents.entry(utterance.intent.clone()).or_default().learn(utterance, &phrase);
