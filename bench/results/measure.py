@@ -1,4 +1,4 @@
-"""Makes training sets and has the judge score them. Scores are kept by content, so a second run only scores what changed."""
+"""Makes training sets and has the judge score them. Scores are kept by content, so only changes are scored again."""
 
 import hashlib
 import json
