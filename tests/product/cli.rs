@@ -1,8 +1,7 @@
 use itertools::Itertools;
 use serde_json::json;
-use slotsmith::template::Frame;
 
-use crate::support::{Folder, conll, example, filling, jsonl, repository};
+use crate::support::{Folder, conll, jsonl, repository};
 
 #[test]
 fn paraphrase_prints_markup_under_the_source() {
