@@ -295,6 +295,8 @@ fn settings_cannot_name_a_library() {
 #[cfg(target_os = "linux")]
 fn traced(log: &std::path::Path) -> Command {
     let mut command = Command::new("strace");
+    // A thread that ends with the process is logged as an unnamed call, "???( <detached ...>".
+    command.args(["-e", "status=!detached"]);
     command.args(["--follow-forks", "--seccomp-bpf", "--trace=%network", "--signal=none", "-qq", "--output"]);
     command.arg(log).arg(BINARY);
     command
