@@ -10,8 +10,8 @@ const SETTINGS = {
   "chat.disableAIFeatures": true,
   "editor.minimap.enabled": false,
   "extensions.ignoreRecommendations": true,
-  "files.autoSave": "afterDelay",
-  "files.autoSaveDelay": 50,
+  // An undo that overlaps an automatic save marks the file as saved, and so never reaches the disk.
+  "files.autoSave": "off",
   "json.schemaDownload.enable": false,
   "security.workspace.trust.banner": "never",
   "security.workspace.trust.startupPrompt": "never",

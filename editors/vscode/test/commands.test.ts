@@ -13,7 +13,7 @@ test("augments from a lens and the context menu, follows settings, and restarts"
     await expect(code.rows.first()).toContainText("diversity", { timeout: 20_000 });
   }).toPass();
   await code.press("Enter");
-  await expect.poll(() => code.read().split("\n").length).toBe(original.split("\n").length + 1);
+  expect((await code.saveEdit()).split("\n").length).toBe(original.split("\n").length + 1);
 
   await code.goTo("station");
   const item = page.getByRole("menuitem", { name: "Augment This Utterance" });

@@ -34,13 +34,13 @@ for (const { folder, file, unopened, hint, mistake, fix, mended } of cases) {
       await code.rows.nth(5).click();
       await expect(page.locator(".quick-input-count")).toContainText("2 Selected");
       await code.press("Enter");
-      await expect.poll(() => count(code.read(), "airport")).toBe(3);
+      expect(count(await code.saveEdit(), "airport")).toBe(3);
       expect(count(code.read(), "place")).toBe(count(original, "place") + 2);
     });
 
     await test.step("undo", async () => {
       await code.press("Control+z");
-      await expect.poll(() => code.read()).toBe(original);
+      expect(await code.saveEdit()).toBe(original);
     });
 
     await test.step("quick fix", async () => {
@@ -50,7 +50,7 @@ for (const { folder, file, unopened, hint, mistake, fix, mended } of cases) {
       const action = code.actions.filter({ hasText: fix });
       await code.pressUntil(["Control+Period"], action);
       await code.pickAction(action);
-      await expect.poll(() => code.read()).toBe(original.replace(mistake, mended));
+      expect(await code.saveEdit()).toBe(original.replace(mistake, mended));
       await expect(problems).not.toContainText("1");
     });
 
@@ -62,6 +62,7 @@ for (const { folder, file, unopened, hint, mistake, fix, mended } of cases) {
       await expect(input).toHaveValue("place");
       await input.fill("destination");
       await code.press("Enter");
+      // VS Code itself saves a rename that spans files.
       await expect.poll(() => [code.read(), code.read(unopened)]).toEqual(expected);
     });
   });

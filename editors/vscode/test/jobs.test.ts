@@ -14,9 +14,9 @@ test("grows an intent from ten to fifty in one undo step, and shows the eval rep
     await expect(action).toBeVisible({ timeout: 10_000 });
   }).toPass();
   await code.pickAction(action);
-  await expect.poll(() => code.read().split("\n").length - original.split("\n").length).toBeGreaterThanOrEqual(40);
+  expect((await code.saveEdit()).split("\n").length - original.split("\n").length).toBeGreaterThanOrEqual(40);
   await code.press("Control+z");
-  await expect.poll(() => code.read()).toBe(original);
+  expect(await code.saveEdit()).toBe(original);
 
   await code.run("slotsmith: Show Eval Report");
   await code.rows.filter({ hasText: "Cross-validate" }).click();

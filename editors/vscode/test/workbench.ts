@@ -41,9 +41,17 @@ export class Workbench {
     writeFileSync(join(this.folder, file), text, { mode });
   }
 
-  /** What is on the disk, which follows the editor because it saves by itself. */
   read(file = this.file): string {
     return readFileSync(join(this.folder, file), "utf8");
+  }
+
+  /** Waits for an edit, saves it, and gives the file once VS Code knows that it is saved. */
+  async saveEdit(): Promise<string> {
+    const unsaved = this.page.locator(".tab.active.dirty");
+    await expect(unsaved).toBeVisible();
+    await this.press("Control+s");
+    await expect(unsaved).toBeHidden();
+    return this.read();
   }
 
   async startWithModel(file: string): Promise<void> {
