@@ -79,8 +79,7 @@ fn add(document: &Document, args: &Args, destination: &Destination) -> anyhow::R
     let noted = match destination {
         Destination::Stdout => None,
         Destination::InPlace => Some(args.file.clone()),
-        Destination::Path(path) if document.files.len() == 1 => Some(path.clone()),
-        Destination::Path(path) => files::paths_in(path, names(document))?.into_iter().next(),
+        Destination::Path(out) => files::output_paths(document, out)?.into_iter().next(),
     };
     let is_file = |path: &PathBuf| std::fs::metadata(path).map_or(true, |it| it.is_file());
     match noted.filter(is_file) {
@@ -105,10 +104,6 @@ fn add(document: &Document, args: &Args, destination: &Destination) -> anyhow::R
         eprintln!("left out {} with doubtful labels; `slotsmith check` shows why", counted(doubted, "utterance"));
     }
     Ok(())
-}
-
-fn names(document: &Document) -> impl Iterator<Item = &Path> + Clone {
-    document.files.iter().filter_map(|file| file.path.file_name()).map(Path::new)
 }
 
 fn remove(document: &Document, destination: &Destination) -> anyhow::Result<()> {

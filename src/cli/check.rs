@@ -41,9 +41,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         documents = super::open_data(&args.paths)?;
     }
 
-    documents.sort_by_cached_key(|document| project_of(&document.files[0].path));
-    let by_project = documents.chunk_by(|one, next| project_of(&one.files[0].path) == project_of(&next.files[0].path));
-    let by_project = by_project.collect_vec();
+    let by_project = documents.into_iter().into_group_map_by(|document| project_of(&document.files[0].path));
+    let by_project = by_project.into_iter().sorted_by(|one, other| one.0.cmp(&other.0)).map(|it| it.1).collect_vec();
     let findings: Vec<_> = by_project.iter().map(|documents| findings(documents, &args, &projects)).try_collect()?;
 
     let severities = findings.iter().flatten().flatten().map(|finding| finding.severity).counts();
@@ -62,10 +61,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         (Severity::Info, "note"),
         (Severity::Hint, "hint"),
     ];
-    let utterances = counted(documents.iter().map(|document| document.records.len()).sum(), "utterance");
+    let utterances = counted(by_project.iter().flatten().map(|document| document.records.len()).sum(), "utterance");
     eprintln!("{} in {utterances}", kinds.iter().map(|&(severity, noun)| counted(count(severity), noun)).join(", "));
     // Freeing every utterance one by one would only delay the exit.
-    std::mem::forget(documents);
+    std::mem::forget(by_project);
     Ok(status)
 }
 

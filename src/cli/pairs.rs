@@ -8,7 +8,6 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use crate::files;
-use crate::format::Split;
 use crate::pairs::{Sampling, pairs};
 use crate::phrase::Phrase;
 use crate::utterance::Utterance;
@@ -56,12 +55,7 @@ fn items(utterance: &Utterance) -> Vec<Item> {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let documents = files::open_all(&args.paths)?;
-    // Test data is only trained on when its file is named outright.
-    let records = documents.iter().flat_map(|document| {
-        let was_named = args.paths.contains(&document.files[0].path);
-        document.records.iter().filter(move |record| record.is_example() && (was_named || record.split == Split::Train))
-    });
-    let utterances = records.map(|record| &record.utterance).collect_vec();
+    let utterances = documents.iter().flat_map(|it| it.examples(&args.paths)).map(|(_, it)| it).collect_vec();
     let mut out = super::stdout();
     for pair in pairs(&utterances, Sampling { sample: args.sample, min_closeness: args.min_closeness }) {
         let line = Line {

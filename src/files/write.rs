@@ -35,12 +35,17 @@ pub fn save(document: &Document, edits: &[Edit], to: &Destination) -> Result<()>
             return write_stdout(&contents[0]);
         }
         Destination::InPlace => written.iter().map(|&index| unchanged_path(&files[index])).try_collect()?,
-        Destination::Path(path) if files.len() == 1 => vec![path.clone()],
-        Destination::Path(path) => {
-            paths_in(path, files.iter().filter_map(|file| file.path.file_name()).map(Path::new))?
-        }
+        Destination::Path(out) => output_paths(document, out)?,
     };
     write_all(&paths, &contents)
+}
+
+/// Where [`Destination::Path`] puts each of a document's files.
+pub fn output_paths(document: &Document, out: &Path) -> Result<Vec<PathBuf>> {
+    match &document.files[..] {
+        [_] => Ok(vec![out.to_owned()]),
+        files => paths_in(out, files.iter().filter_map(|file| file.path.file_name()).map(Path::new)),
+    }
 }
 
 fn edited(file: &SourceFile, edits: &[Edit], index: usize) -> Result<String> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
@@ -72,6 +72,16 @@ impl Document {
         }
         problems.sort_by_key(|finding| (finding.place.file, finding.place.range.start));
         Ok(Self { files, records, problems, layout })
+    }
+
+    /// The records to learn from, with their indices. Test data only counts in a `named` file that has nothing else.
+    pub fn examples(&self, named: &[PathBuf]) -> impl Iterator<Item = (usize, &Utterance)> + use<'_> {
+        let is_training = |record: &Record| record.split == Split::Train;
+        let takes_all = named.contains(&self.files[0].path) && !self.records.iter().any(is_training);
+        let records = self.records.iter().enumerate();
+        records
+            .filter(move |(_, it)| it.is_example() && (takes_all || is_training(it)))
+            .map(|(at, it)| (at, &it.utterance))
     }
 
     /// The format's name, for people.

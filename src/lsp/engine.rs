@@ -1,6 +1,5 @@
 //! The server's model: loaded in the background, and used by one request at a time.
 
-use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
@@ -84,11 +83,7 @@ impl Engine {
 /// With its name for people. The shipped model stands in for a damaged one.
 pub fn load(selection: &Selection, workload: Workload, reports: &Reports) -> anyhow::Result<(Model, &'static str)> {
     let files = selection.files(|warning| reports.send(Report::Warning(warning)))?;
-    let name = match files.encoder {
-        Cow::Borrowed(_) => "built in",
-        Cow::Owned(_) if files.has_own_words => "trained",
-        Cow::Owned(_) => "adapted",
-    };
+    let name = files.name();
     Ok((Model::new(files, workload)?, name))
 }
 

@@ -63,13 +63,7 @@ impl Manifest {
         if !path.is_file() {
             return Ok(None);
         }
-        let damaged = || format!("{} is damaged", path.display());
-        let text = files::load(&path)?.text;
-        let json: serde_json::Value =
-            serde_json::from_str(text.trim_start_matches('\u{feff}')).with_context(damaged)?;
-        let is_known = json["version"].as_u64().is_none_or(|version| version <= VERSION.into());
-        ensure!(is_known, "{} needs a later slotsmith", path.display());
-        serde_json::from_value(json).with_context(damaged)
+        files::parse_versioned(&path.to_string_lossy(), &files::load(&path)?.text, VERSION).map(Some)
     }
 
     /// Whether these are of the dataset that it learnt from. A workspace may hold others, or translations of it.
@@ -124,6 +118,15 @@ impl Files {
             Self::new(&weights, tokenizer, words, manifest.is_some_and(|it| !it.own_words.is_empty()))
         });
         files.with_context(|| format!("cannot use the model in {}", inner.display()))
+    }
+
+    /// What people are told that the model is.
+    pub fn name(&self) -> &'static str {
+        match self.encoder {
+            Cow::Borrowed(_) => "built in",
+            Cow::Owned(_) if self.has_own_words => "trained",
+            Cow::Owned(_) => "adapted",
+        }
     }
 
     pub fn weights(&self) -> anyhow::Result<Weights> {

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::Write;
 use std::path::Path;
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::Context;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -19,13 +19,10 @@ pub fn read<T: DeserializeOwned>(path: &Path) -> anyhow::Result<Vec<T>> {
     }
     let file = files::load(path)?;
     let lines = file.text.trim_start_matches('\u{feff}').lines().zip(1..).filter(|(line, _)| !line.trim().is_empty());
-    lines.map(|(line, number)| entry(line).with_context(|| format!("{}:{number}", path.display()))).collect()
-}
-
-fn entry<T: DeserializeOwned>(line: &str) -> anyhow::Result<T> {
-    let value: serde_json::Value = serde_json::from_str(line).map_err(|_| anyhow!("this line is not valid JSON"))?;
-    ensure!(value["version"].as_u64().is_none_or(|it| it <= VERSION.into()), "this line needs a later slotsmith");
-    Ok(serde_json::from_value(value)?)
+    let entry = |(line, number)| {
+        files::parse_versioned("this line", line, VERSION).with_context(|| format!("{}:{number}", path.display()))
+    };
+    lines.map(entry).collect()
 }
 
 pub fn append(path: &Path, entries: impl IntoIterator<Item = impl Serialize>) -> anyhow::Result<()> {

@@ -19,7 +19,7 @@ use self::generated::Generated;
 use crate::check::{Checker, Verdicts, WARNING_SCORE, doubted_records};
 use crate::dataset::Dataset;
 use crate::finding::Finding;
-use crate::format::{Document, Split};
+use crate::format::Document;
 use crate::utterance::Utterance;
 
 #[derive(Default)]
@@ -54,21 +54,17 @@ impl Project {
     }
 }
 
-/// What a model may learn from: people's utterances whose labels are in no doubt. Test data only counts in a file
-/// that is `named` outright.
+/// What a model may learn from: the [examples](Document::examples) whose labels are in no doubt.
 pub fn trusted_utterances<'a>(
     documents: impl IntoIterator<Item = &'a Document>,
     named: &[PathBuf],
 ) -> anyhow::Result<Vec<&'a Utterance>> {
-    let mut trusted = Vec::new();
+    let (projects, mut trusted) = (Projects::default(), Vec::new());
     for document in documents {
-        let (path, records) = (&document.files[0].path, document.records.iter().enumerate());
-        let is_named = named.contains(path) && document.records.iter().all(|record| record.split != Split::Train);
-        let mut records =
-            records.filter(|(_, it)| it.is_example() && (is_named || it.split == Split::Train)).peekable();
-        if records.peek().is_some() {
-            let doubted = Project::of(path)?.doubted_records(document, false);
-            trusted.extend(records.filter(|(at, _)| !doubted.contains(at)).map(|(_, record)| &record.utterance));
+        let mut examples = document.examples(named).peekable();
+        if examples.peek().is_some() {
+            let doubted = projects.of(&document.files[0].path)?.doubted_records(document, false);
+            trusted.extend(examples.filter(|(at, _)| !doubted.contains(at)).map(|(_, utterance)| utterance));
         }
     }
     Ok(trusted)

@@ -31,6 +31,11 @@ fn pairs_keep_the_most_different_half_and_leave_test_data_out() {
     assert_eq!((&own[0]["target"][1], &own[0]["rank"]), (&json!("is"), &json!(1)));
     assert!(own.iter().map(|pair| pair["diversity"].as_f64().unwrap()).rev().is_sorted());
     assert_eq!(folder.run(&["pairs", "test.conll"]).json().len(), 2);
+
+    let record = |(text, split)| json!({ "text": text, "intent": "go", "split": split }).to_string() + "\n";
+    let mixed = [("go on", "train"), ("carry on", "train"), ("keep going", "test")].map(record).concat();
+    folder.write("mixed.jsonl", &mixed);
+    assert_eq!(folder.run(&["pairs", "mixed.jsonl"]).json().len(), 2);
 }
 
 #[test]

@@ -139,7 +139,7 @@ fn a_trained_model_is_used_at_once_and_the_shipped_one_while_it_is_damaged() {
         client.actions("a.jsonl", 0, json!({}));
         assert_eq!(next_model(&mut client), model);
         let warning = client.unread.iter().find_map(|message| message["params"]["message"].as_str());
-        assert_eq!(warning.is_some_and(|it| it.contains("is damaged")), model == "built in");
+        assert_eq!(warning.is_some_and(|it| it.contains("not valid JSON")), model == "built in");
     }
 }
 

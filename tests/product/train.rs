@@ -70,7 +70,7 @@ fn an_adapted_model_is_found_replaced_whole_and_set_aside_when_damaged() {
         (format!("{MODEL}/model.json"), folder.path(&format!("{MODEL}/{}/decoder.onnx", saved[0])));
     let (whole, mut bytes) = (folder.read(&manifest), fs::read(&decoder).unwrap());
     for (text, cause) in
-        [(whole.replace("\"version\": 1", "\"version\": 2"), "later slotsmith"), ("{".into(), "damaged")]
+        [(whole.replace("\"version\": 1", "\"version\": 2"), "later slotsmith"), ("{".into(), "not valid JSON")]
     {
         folder.write(&manifest, &text);
         assert!(suggest().stderr.contains(cause) && suggest().stdout == shipped);
