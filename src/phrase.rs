@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use crate::english;
+use crate::english::{self, VerbForm};
 use crate::utterance::Utterance;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,6 +28,7 @@ impl Part {
 pub enum ValueShape {
     Prepositional,
     Possessive,
+    Verbal(VerbForm),
     Determined,
     Bare,
 }
@@ -39,7 +40,7 @@ impl ValueShape {
             Some(first) if english::is_preposition(first) => Self::Prepositional,
             _ if value.ends_with("'s") => Self::Possessive,
             Some(first) if english::is_determiner(first) => Self::Determined,
-            _ => Self::Bare,
+            _ => english::opening_verb(value).map_or(Self::Bare, Self::Verbal),
         }
     }
 }
@@ -123,7 +124,10 @@ impl Phrase {
 
 fn binds(gap: &[Part]) -> bool {
     let words: Vec<&str> = gap.iter().take(3).filter_map(Part::word).collect();
-    matches!(words[..], [] | ["," | "and" | "or" | "of" | "&" | "/" | "-" | ":"] | ["out", "of"] | [",", "and" | "or"])
+    matches!(
+        words[..],
+        [] | ["," | "and" | "or" | "of" | "&" | "/" | "-" | ":" | "s" | "'s"] | ["out", "of"] | [",", "and" | "or"]
+    )
 }
 
 /// Cuts the text at white space outside slots and tokens, and parts closing punctuation from what it follows.
@@ -150,4 +154,27 @@ fn pieces(utterance: &Utterance) -> Vec<Range<usize>> {
         pieces.extend([run.start..cut, cut..run.end].into_iter().filter(|piece| !piece.is_empty()));
     }
     pieces
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_value_is_verbal_only_if_it_clearly_opens_with_a_verb() {
+        for (value, form) in [
+            ("buy stamps", Some(VerbForm::Plain)),
+            ("call the vet", Some(VerbForm::Plain)),
+            ("avoids tolls", Some(VerbForm::ThirdPerson)),
+            ("getting a haircut", Some(VerbForm::Participle)),
+            ("taking pills", Some(VerbForm::Participle)),
+            ("call center", None),
+            ("parking garage", None),
+            ("meeting with ann", None),
+            ("meeting room", None),
+            ("beijing airport", None),
+        ] {
+            assert_eq!(ValueShape::of(value), form.map_or(ValueShape::Bare, ValueShape::Verbal), "{value}");
+        }
+    }
 }

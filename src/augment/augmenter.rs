@@ -94,8 +94,11 @@ impl<'a> Augmenter<'a> {
     pub fn grow(&self, mix: &Mix, order: Order, known: &mut FxHashSet<u64>) -> anyhow::Result<Vec<Vec<Utterance>>> {
         let finished = self.watch.counter("Writing", order.sources.len());
         let make = |&at: &usize| {
-            let is_sound = self.paraphraser.screen.for_source(self.examples[at]);
-            let random = Rng::with_seed(join(order.seed, self.examples[at].text_key() ^ at as u64));
+            let source = self.examples[at];
+            let (is_labelled_well, reads_well) =
+                (self.paraphraser.screen.for_source(source), self.paraphraser.reads_well(source));
+            let is_sound = |new: &Utterance| is_labelled_well(new) && reads_well(new);
+            let random = Rng::with_seed(join(order.seed, source.text_key() ^ at as u64));
             let made = self.generator.generate(self.seed(at), mix, order.count + SPARE, is_sound, random);
             let made = made.filter(|new| !known.contains(&new.text_key()) && (order.fits)(at, new));
             finished().map(|()| made.take(order.count + SPARE).collect_vec())

@@ -1,10 +1,11 @@
 //! Picks the few candidates that read well and differ from the source and from each other.
 
+use super::Request;
 use super::terms::{Class, Term};
 use crate::template::{diversity, rank_of};
 
 // What distance is worth, in log probability for each edit a word.
-const FROM_SOURCE: f32 = 5.0;
+const FROM_SOURCE: f32 = 10.0;
 const FROM_OTHERS: f32 = 6.0;
 /// More edits a word than this add nothing.
 const FAR_ENOUGH: f64 = 0.7;
@@ -34,8 +35,14 @@ pub fn outline<'a>(terms: &[&'a Term]) -> Vec<&'a str> {
     terms.iter().filter(counts).map(outline).collect()
 }
 
-/// Takes, `count` times, the candidate with the best sum of its score and its distance from those taken so far.
-pub fn choose<T>(source: &Vec<&str>, mut candidates: Vec<Candidate<T>>, count: usize, rank: Option<usize>) -> Vec<T> {
+/// Takes, each time, the candidate with the best sum of its score and its distance from those taken so far.
+/// `is_good` may be slow, since it is only asked about one that would be taken.
+pub fn choose<T>(
+    source: &Vec<&str>,
+    mut candidates: Vec<Candidate<T>>,
+    Request { count, rank, .. }: Request,
+    is_good: impl Fn(&T) -> bool,
+) -> Vec<T> {
     let per_word = |from: &Vec<&str>, to: &Vec<&str>| (diversity(from, to) / from.len().max(1) as f64).min(FAR_ENOUGH);
     let best = candidates.iter().map(|candidate| candidate.score).fold(f32::NEG_INFINITY, f32::max);
     candidates.retain(|candidate| candidate.score > best - SPREAD);
@@ -54,6 +61,9 @@ pub fn choose<T>(source: &Vec<&str>, mut candidates: Vec<Candidate<T>>, count: u
         let merit = |index: usize| left[index].1 + FROM_OTHERS * left[index].2 as f32;
         let Some(best) = (0..left.len()).max_by(|&a, &b| merit(a).total_cmp(&merit(b))) else { break };
         let (best, _, _) = left.remove(best);
+        if !is_good(&best.value) {
+            continue;
+        }
         for (other, _, nearest) in &mut left {
             *nearest = nearest.min(per_word(&best.outline, &other.outline));
         }

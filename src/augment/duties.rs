@@ -53,6 +53,7 @@ fn carries_meaning(terms: &[&Term], part: usize) -> bool {
         (Class::Slot | Class::Content, _) | (_, "my" | "our") => true,
         (_, word) if after.is_none() && english::is_preposition(word) => true,
         (_, "on" | "in") => before.iter().any(|term| english::takes_particle(&term.concept)),
+        (_, "me") => after.is_some_and(|next| next.is(|next| matches!(next, "up" | "back" | "out" | "off"))),
         (_, "you") => !before.last().is_some_and(|verb| verb.is(|verb| english::is_modal(verb) || verb == "do")),
         (_, "give" | "help") => !after.is_some_and(|next| next.is(|next| matches!(next, "me" | "us"))),
         (_, "list" | "show" | "details" | "information" | "info" | "search" | "display") => {

@@ -16,6 +16,9 @@ const ATTEMPTS: usize = 4;
 const REWORDED: f32 = 0.6;
 /// How often a wording is crossed with other utterances is drawn from these.
 const CROSSINGS: [usize; 5] = [0, 0, 1, 1, 2];
+/// The shares that then get one more phrase, and two phrases the other way round.
+const EXTENDED: f32 = 0.3;
+const REORDERED: f32 = 0.3;
 
 /// Which levers are pulled. The default is plain substitution.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -57,14 +60,24 @@ impl<'a> Generator<'a> {
         (0..ATTEMPTS * count).filter_map(move |_| {
             let reworded = (random.f32() < REWORDED).then(|| paraphrases.next()).flatten();
             let wording = reworded.unwrap_or(seed.utterance);
-            let mut crossed = None;
-            for _ in 0..if mix.combinations { CROSSINGS[random.usize(..CROSSINGS.len())] } else { 0 } {
-                crossed = self.recombiner.cross(crossed.as_ref().unwrap_or(wording), &mut random).or(crossed);
-            }
-            let crossed = crossed.filter(&sound);
+            let crossed = mix.combinations.then(|| self.recombine(wording, &mut random)).flatten().filter(&sound);
             let takes_new = |label: &str| mix.new_values.contains(label);
             let new = self.values.refill(crossed.as_ref().unwrap_or(wording), takes_new, &mut random);
             seen.insert(new.text_key()).then_some(new)
         })
+    }
+
+    fn recombine(&self, wording: &Utterance, random: &mut Rng) -> Option<Utterance> {
+        let mut made = None;
+        for _ in 0..CROSSINGS[random.usize(..CROSSINGS.len())] {
+            made = self.recombiner.cross(made.as_ref().unwrap_or(wording), random).or(made);
+        }
+        if random.f32() < EXTENDED {
+            made = self.recombiner.extend(made.as_ref().unwrap_or(wording), random).or(made);
+        }
+        if random.f32() < REORDERED {
+            made = self.recombiner.reorder(made.as_ref().unwrap_or(wording), random).or(made);
+        }
+        made
     }
 }

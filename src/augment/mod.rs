@@ -11,6 +11,7 @@ pub(crate) mod language;
 pub mod mix;
 mod own_words;
 mod profile;
+mod proofreader;
 pub(crate) mod recombine;
 mod reword;
 mod rules;
@@ -27,6 +28,7 @@ use itertools::Itertools;
 
 use self::own_words::OwnWords;
 use self::profile::{IntentProfile, Profile};
+use self::proofreader::Proofreader;
 use self::style::Style;
 use self::terms::Term;
 use crate::check::Screen;
@@ -99,6 +101,8 @@ pub struct Paraphraser {
     is_english: bool,
     is_prose: bool,
     screen: Screen,
+    /// None for other languages.
+    proofreader: Option<Proofreader>,
     /// Where the shipped model cannot write.
     own_words: Option<OwnWords>,
 }
@@ -126,6 +130,7 @@ impl Paraphraser {
             is_english,
             is_prose: genre::is_prose_file(file),
             screen,
+            proofreader: is_english.then(|| Proofreader::new(dataset)),
             own_words: (model.has_own_words || (!is_english && dataset.len() > 1))
                 .then(|| OwnWords::new(file, dataset)),
         }
@@ -173,9 +178,15 @@ impl Paraphraser {
             (Ok(_) | Err(Declined::NotEnglish), Some(own)) if model.has_own_words => {
                 own.suggest(Some(model), utterance, request, passes)
             }
-            (Ok(source), _) => reword::reword(&source, model, request, passes),
+            (Ok(source), _) => reword::reword(&source, model, request, passes, &self.reads_well(utterance)),
             (Err(declined), _) => Ok(Err(declined)),
         }
+    }
+
+    /// A test for utterances made from `source`.
+    fn reads_well(&self, source: &Utterance) -> impl Fn(&Utterance) -> bool + use<'_> {
+        let test = self.proofreader.as_ref().map(|proofreader| proofreader.for_source(source));
+        move |new| test.as_ref().is_none_or(|test| test(new))
     }
 
     fn source<'a>(&'a self, model: &Model, utterance: &'a Utterance) -> Result<Source<'a>, Declined> {
@@ -197,7 +208,8 @@ impl Paraphraser {
             return Err(Declined::TooLong);
         }
         // A bare value does not say what it answers.
-        if terms.iter().all(|term| term.plain().is_none()) {
+        let is_bare = terms.iter().all(|term| term.plain().is_none());
+        if is_bare || genre::is_only_thanks(&terms) {
             return Err(Declined::NothingSafe);
         }
         let (profile, style) = (&self.profile, &self.style);

@@ -98,7 +98,8 @@ impl<'a> Rules<'a> {
         duty.contexts.iter().filter(move |Context { lead: own, head }| {
             // In "a [cheap] flight", what comes before belongs to the flight. Only "the [cheapest]" needs its article.
             let names_intent = |head: &String| self.source.intent.is_some_and(|intent| intent.is_typical(head));
-            let is_modifier = is_bare && head.as_ref().is_some_and(names_intent);
+            let is_modifier =
+                is_bare && head.as_ref().is_some_and(|head| own.determiner != Determiner::None || names_intent(head));
             let is_loose = lead.cue.is_loose() && (own.cue == Cue::Start || (is_modifier && own.cue.is_loose()));
             (own.cue == lead.cue || is_loose)
                 && (own.determiner == lead.determiner || (is_modifier && own.determiner != Determiner::Definite))

@@ -58,6 +58,8 @@ pub struct Search<'a> {
     pub guide: &'a dyn Guide,
     pub beams: usize,
     pub width: usize,
+    /// How much less likely than usual a prefix may be, in log probability.
+    pub leniency: f32,
     pub cancelled: Option<&'a AtomicBool>,
 }
 
@@ -127,7 +129,9 @@ impl Search<'_> {
                 let least = if continuation == Some(choice) { LEAST_COPIED_SCORE } else { f32::MIN };
                 let own = (logit - total).max(least);
                 let score = parent.score + own;
-                if own > LEAST_WORD_SCORE && score > SLACK + LEAST_MEAN_SCORE * (prefix.len() + 1) as f32 {
+                if own > LEAST_WORD_SCORE
+                    && score > SLACK - self.leniency + LEAST_MEAN_SCORE * (prefix.len() + 1) as f32
+                {
                     let owed = owed - usize::from(self.guide.pays(prefix, choice));
                     extensions.push(Extension { from, choice, score, priority: score - DUTY_COST * owed as f32 });
                 }
@@ -183,7 +187,8 @@ mod tests {
             (Phrase::bound(utterance), &Profile::new(&[utterance]), &Style::of(&[utterance]));
         let source = Source { utterance, terms: Term::all(utterance, &phrase), phrase, profile, intent: None, style };
         let shortlist = Shortlist::new(&source, vocabulary);
-        let search = Search { guide: &Rules::new(&source, &shortlist), beams: 4, width: 8, cancelled: None };
+        let search =
+            Search { guide: &Rules::new(&source, &shortlist), beams: 4, width: 8, leniency: 0.0, cancelled: None };
         let mut written = 0;
         for seed in 0..500 {
             let (copied, writable) = (source.terms.len() + 1, shortlist.writable());

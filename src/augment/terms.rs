@@ -95,6 +95,8 @@ pub enum Cue {
     Request,
     /// A verb that links, as in "is it" or "going to be".
     Link,
+    /// Words that only a verb can follow, as in "can i" or "need to".
+    Subject,
     /// Any other carrier, or punctuation.
     Other,
     Start,
@@ -102,8 +104,10 @@ pub enum Cue {
 
 impl Cue {
     fn after(before: &[&Term]) -> Self {
+        let plain = |back: usize| before.iter().nth_back(back).and_then(|term| term.plain()).unwrap_or_default();
         let last = match before {
             [] => return Self::Start,
+            _ if english::needs_a_verb(plain(1), plain(0)) => return Self::Subject,
             [.., word, last] if word.is(|word| last.is(|last| english::completes(word, last))) => word,
             [.., last] => last,
         };

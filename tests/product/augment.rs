@@ -107,6 +107,49 @@ fn a_value_only_follows_words_that_suit_it() {
 }
 
 #[test]
+fn a_value_is_only_exchanged_for_its_own_part_of_speech() {
+    let lines = [
+        "find: where can i [buy stamps](place)",
+        "find: i need to [get cash](place)",
+        "find: take me to the nearest [bakery](place)",
+        "find: is there a [pharmacy](place) here",
+        "route: pick a road that [avoids tolls](road)",
+        "route: find a road with [no bends](road)",
+        "quiet: mute the radio for [ten minutes](time)",
+        "quiet: keep it muted until it is [6 pm](time)",
+        "fare: show tickets for [less](price) than twenty pounds",
+        "fare: i want the [cheapest](price) ticket",
+    ];
+    let all = augmented("a.jsonl", &jsonl(&lines), &[]).0.lines("a.jsonl");
+    assert!(all.len() > 5 * lines.len(), "{all:#?}");
+    for line in &all {
+        let (before, value) = line.split_once(" [").unwrap();
+        let (before, (value, after)) = (before.rsplit(' ').next().unwrap(), value.split_once(']').unwrap());
+        let suits = match value {
+            "buy stamps" | "get cash" => ["i", "to", "can"].contains(&before),
+            "avoids tolls" => ["that", "which"].contains(&before),
+            _ if after.starts_with("(place)") => !["i", "can"].contains(&before),
+            _ if after.starts_with("(time)") => value.ends_with("pm") != (before == "for"),
+            _ => (value == "less") == after.contains(" than") && before != "that",
+        };
+        assert!(suits, "{line}");
+    }
+}
+
+#[test]
+fn dates_are_only_written_in_full_where_one_slot_holds_them() {
+    let whole = ["plan: book a room on [monday](date)", "plan: i need a table on [the 3rd](date)"];
+    let has_full_dates = |lines: &[&str]| {
+        let all = augmented("a.jsonl", &jsonl(lines), &[]).0.utterances("a.jsonl");
+        values(&all, "date").iter().any(|date| date.contains(" of "))
+    };
+    assert!(has_full_dates(&whole));
+    assert!(!has_full_dates(&whole[..1]));
+    assert!(!has_full_dates(&[whole[0], whole[1], "plan: go away in [june](month)"]));
+    assert!(!has_full_dates(&[whole[0], whole[1], "plan: go on [friday](date) [the 9th](date)"]));
+}
+
+#[test]
 fn the_users_own_lists_give_values() {
     let lines = ["water: water the [fern](plant) today", "water: please water my [ivy](plant)"];
     let with_lookup = yaml(&lines) + "- lookup: plant\n  examples: |\n    - lupin\n    - sea holly\n";

@@ -93,8 +93,8 @@ mod on_software_vulkan {
 
         let [on_cpu, on_gpu] = ["cpu", "gpu"].map(|device| run(&folder, device, &PARAPHRASE).json());
         let shared = on_gpu.iter().filter(|new| on_cpu.iter().any(|other| other["text"] == new["text"]));
-        // Rounding can swap candidates that are nearly tied.
-        assert!(on_gpu.len() == on_cpu.len() && shared.count() >= 3, "{on_cpu:#?}{on_gpu:#?}");
+        // Rounding can swap candidates that are nearly tied, and lose one that only just passes.
+        assert!(on_gpu.len().abs_diff(on_cpu.len()) <= 1 && shared.count() >= 3, "{on_cpu:#?}{on_gpu:#?}");
     }
 
     #[test]

@@ -65,6 +65,18 @@ fn slots_that_belong_together_stay_together() {
 }
 
 #[test]
+fn a_slot_that_describes_a_noun_lets_the_opening_change() {
+    let found = suggestions(&jsonl(&["what are the [evening](period) trains from [Bern](from) to [Graz](to)"]));
+    assert_all(&found, |text| text.contains("the [evening](period) train"));
+}
+
+#[test]
+fn an_object_is_not_made_the_subject() {
+    let found = suggestions(&jsonl(&["visit: see Tom on [the 3rd](date)", "visit: book a room on [monday](date)"]));
+    assert_all(&found, |text| !text.starts_with("Tom"));
+}
+
+#[test]
 fn negations_are_neither_lost_nor_added() {
     assert_all(&suggestions(&jsonl(&["i want a pizza without [onions](topping)"])), |text| {
         text.contains("without [onions]")
@@ -80,11 +92,19 @@ fn a_negation_keeps_its_verb_and_a_noun_its_number() {
     for (text, kept) in [
         ("Don't cancel my [Monday](day) appointment.", "on't cancel"),
         ("turn on the [hall](room) lights", "(room) lights"),
+        ("wake me up at [six](time)", "me up"),
         ("check out of room [12](room)", "out of"),
     ] {
         let printed = folder.run(&["paraphrase", "--text", text]).stdout;
         assert!(printed.lines().count() > 1 && printed.lines().all(|line| line.contains(kept)), "{printed}");
     }
+}
+
+#[test]
+fn thanks_alone_are_not_made_into_a_request() {
+    let printed = |text| Folder::with(&[]).run(&["paraphrase", "--text", text]).stdout;
+    assert_eq!(printed("Lovely, thank you very much!"), "");
+    assert_ne!(printed("Thanks, can you book a taxi?"), "");
 }
 
 #[test]

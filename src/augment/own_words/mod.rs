@@ -66,7 +66,7 @@ impl OwnWords {
         let ranks = request.rank.map_or(1..=if model.is_some() { RANKS } else { 1 }, |rank| rank..=rank);
         let starts = ranks.map(|rank| (rank, true)).collect_vec();
         let width = (ROWS_A_SUGGESTION * request.count.clamp(2, 25)).div_ceil(starts.len());
-        let search = Search { guide: &route, beams: starts.len(), width, cancelled: request.cancelled };
+        let search = Search { guide: &route, beams: starts.len(), width, leniency: 0.0, cancelled: request.cancelled };
         let found = match model {
             Some(model) => model.decode(&phrase.parts, &shortlist(&route, model, &starts), |it| search.run(it))?,
             None => search.run(&mut Counts::new(&route))?,
@@ -86,7 +86,7 @@ impl OwnWords {
             is_new.then_some(Candidate { outline, score: hypothesis.score, value })
         };
         let own = outline(phrase.parts.iter().map(|part| part.word()));
-        let suggestions = choose(&own, found.iter().filter_map(candidate).collect(), request.count, request.rank);
+        let suggestions = choose(&own, found.iter().filter_map(candidate).collect(), request, |_| true);
         Ok(if suggestions.is_empty() { Err(Declined::NothingSafe) } else { Ok(suggestions) })
     }
 }

@@ -115,7 +115,9 @@ fn can_stand_for(list: &List, value: &Value) -> bool {
     let opening = |text: &str| words_of(text).into_iter().next().map(|(word, _)| word);
     match list.form {
         Form::Verb => list.values.iter().any(|listed| opening(listed) == opening(value.text())),
-        _ => value.grammar.shape >= ValueShape::Determined,
+        // A title may open with a verb.
+        _ if matches!(value.grammar.shape, ValueShape::Verbal(_)) => list.is_of_names(),
+        _ => matches!(value.grammar.shape, ValueShape::Determined | ValueShape::Bare),
     }
 }
 
@@ -133,12 +135,13 @@ fn matches_in(at: usize, value: &Value, evidence: &Evidence) -> Vec<Match> {
         let ends = (start + 1..=words.len().min(start + INSIDE_WORDS)).chain((start <= lead).then_some(words.len()));
         for end in ends.dedup() {
             let is_whole = start <= lead && end == words.len();
-            // "a second" and "30 seconds" are no ordinals, and "8 am" stays in the morning.
+            // "a second" and "30 seconds" are no ordinals, not every sport is played, and "8 am" stays in the morning.
             let before = start.checked_sub(1).map_or("", |before| &words[before].0);
             let is_unit =
                 words[start].0 == "second" && (before == "a" || before == "one" || before.parse::<u8>().is_ok());
-            let is_fixed =
-                is_unit || (tells_the_time && matches!(&*words[start].0, "morning" | "afternoon" | "evening"));
+            let is_fixed = is_unit
+                || before.starts_with("play")
+                || (tells_the_time && matches!(&*words[start].0, "morning" | "afternoon" | "evening"));
             let entries = CATALOGUE.find(&words[start..end].iter().map(|(word, _)| word).join(" ")).iter();
             let fits = |entry: &&Entry| {
                 let own = list(entry.list);

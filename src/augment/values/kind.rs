@@ -9,8 +9,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::catalogue::{CATALOGUE, Form, key, words_of};
 use super::fit::{Evidence, fit};
 use super::names::{type_of, words_in};
-use super::roles;
 use super::value::{Filler, Spelling, Value};
+use super::{dates, roles};
 use crate::format::ValueList;
 use crate::utterance::{Slot, Utterance};
 
@@ -18,6 +18,8 @@ use crate::utterance::{Slot, Utterance};
 const TOPIC_SHARE: f32 = 0.05;
 /// How often a value is new where all of a label's values repeat, and where none does.
 const NOVELTY: (f32, f32) = (0.6, 0.9);
+/// How often a new value for a lone day is a fuller date.
+const FULL_DATES: f32 = 0.4;
 
 pub struct Kind<'a> {
     pub labels: Vec<&'a str>,
@@ -29,6 +31,8 @@ pub struct Kind<'a> {
     list_names: Vec<&'static str>,
     /// Whether its values are ordinary words, which are not all one part of speech as names are.
     pub has_common_words: bool,
+    takes_full_dates: bool,
+    has_capitals: bool,
     /// The more of a label's values occur just once, the more are yet to be seen.
     novelty: f32,
     spelling: Spelling,
@@ -44,6 +48,7 @@ struct Habits<'a> {
     keys: BTreeMap<&'a str, FxHashSet<String>>,
     /// Words and pairs of words that stand outside slots.
     plain: FxHashSet<String>,
+    has_whole_dates: bool,
 }
 
 impl<'a> Habits<'a> {
@@ -73,7 +78,8 @@ impl<'a> Habits<'a> {
         let commonest =
             languages.counts().into_iter().filter(|&(_, count)| count >= 3).max_by_key(|&(name, count)| (count, name));
         let language = (!is_english).then(|| commonest.map_or("unknown", |(name, _)| name));
-        Self { spelling, language, keys, plain }
+        let has_whole_dates = is_english && dates::are_whole(examples);
+        Self { spelling, language, keys, plain, has_whole_dates }
     }
 }
 
@@ -139,7 +145,8 @@ impl<'a> Kind<'a> {
             let usable = values.filter(|&(list, value)| is_closed(list) || is_uncontested(value));
             usable.map(|(_, value)| value.as_str()).collect()
         };
-        let listed = listed_values(&labels, mentions, lists, habits.spelling);
+        let has_capitals = values.iter().any(|value| value.text().contains(char::is_uppercase));
+        let listed = listed_values(&labels, mentions, lists, has_capitals, habits.spelling);
         let listed = listed.into_iter().filter(|value| is_uncontested(value.text())).collect_vec();
         // The user's own list says what the label takes, and a made-up value could not say what it stands for.
         let has_synonyms = 2 * values.iter().filter(|value| value.synonym.is_some()).count() > values.len();
@@ -152,11 +159,16 @@ impl<'a> Kind<'a> {
             Filler::Stock { stock, .. } => stocks[*stock].iter().map(|&list| &*CATALOGUE.lists[list].name).collect(),
             Filler::Count { .. } | Filler::Digits { .. } => vec!["numbers"],
         });
+        let takes_full_dates = habits.has_whole_dates
+            && labels.iter().all(|label| dates::is_named_date(label))
+            && values.iter().any(|value| !value.holes.is_empty() && dates::is_on_the_calendar(value.text()));
         Self {
+            takes_full_dates,
+            has_capitals,
             has_common_words: stocks.iter().flatten().any(|&list| {
                 matches!(CATALOGUE.lists[list].form, Form::Adjective | Form::Verb) || CATALOGUE.lists[list].is_closed()
             }),
-            list_names: names.unique().collect(),
+            list_names: names.chain(takes_full_dates.then_some("calendar dates")).unique().collect(),
             stocks: stocks.iter().map(stock).collect(),
             novelty: NOVELTY.0 + (NOVELTY.1 - NOVELTY.0) * unseen,
             spelling: habits.spelling,
@@ -179,7 +191,7 @@ impl<'a> Kind<'a> {
     }
 
     /// Now and then, a new value that can stand where `like` does.
-    pub fn renew(&self, like: &Value, random: &mut Rng) -> Option<Value> {
+    pub fn renew(&self, like: &Value, suits_a_date: bool, random: &mut Rng) -> Option<Value> {
         if random.f32() >= self.novelty {
             return None;
         }
@@ -187,7 +199,18 @@ impl<'a> Kind<'a> {
             let drawn = &self.listed[random.usize(..self.listed.len())];
             return (drawn.grammar.shape == like.grammar.shape).then(|| drawn.clone());
         }
-        (!like.holes.is_empty()).then(|| like.varied(&self.stocks, self.spelling, random))
+        if like.holes.is_empty() {
+            return None;
+        }
+        if self.takes_full_dates && suits_a_date && dates::is_one_day(like.text()) && random.f32() < FULL_DATES {
+            let date = dates::draw(random);
+            return Some(Value::spelt(
+                &if self.has_capitals { date } else { date.to_lowercase() },
+                None,
+                self.spelling,
+            ));
+        }
+        Some(like.varied(&self.stocks, self.spelling, random))
     }
 }
 
@@ -202,13 +225,18 @@ fn topics(mentions: &[Mention]) -> FxHashSet<String> {
 }
 
 /// A list belongs to a label by its name or, if it is a list of synonyms, by a value that they stand for.
-fn listed_values(labels: &[&str], mentions: &[Mention], lists: &[ValueList], spelling: Spelling) -> Vec<Value> {
+fn listed_values(
+    labels: &[&str],
+    mentions: &[Mention],
+    lists: &[ValueList],
+    has_capitals: bool,
+    spelling: Spelling,
+) -> Vec<Value> {
     let entities = mentions.iter().filter_map(|(_, slot)| slot.detail.as_ref()?.entity.as_deref());
     let names =
         labels.iter().flat_map(|label| [*label, type_of(label)]).chain(entities).unique().map(words_in).collect_vec();
     let meanings: FxHashSet<&str> =
         mentions.iter().map(|(utterance, slot)| slot.synonym.as_deref().unwrap_or(utterance.value(slot))).collect();
-    let is_lower_case = mentions.iter().all(|(utterance, slot)| !utterance.value(slot).contains(char::is_uppercase));
     let entries = lists.iter().flat_map(|list| {
         let is_named = list.name.as_deref().is_some_and(|name| names.contains(&words_in(name)));
         let meanings = &meanings;
@@ -218,7 +246,7 @@ fn listed_values(labels: &[&str], mentions: &[Mention], lists: &[ValueList], spe
         })
     });
     let value = |(text, synonym): &(String, Option<String>)| {
-        Value::spelt(&if is_lower_case { text.to_lowercase() } else { text.clone() }, synonym.clone(), spelling)
+        Value::spelt(&if has_capitals { text.clone() } else { text.to_lowercase() }, synonym.clone(), spelling)
     };
     entries.unique_by(|(text, _)| text).map(value).collect()
 }

@@ -2,33 +2,29 @@
 //! Some of them are then exchanged for new ones of the same kind.
 
 mod catalogue;
+mod dates;
 mod fit;
 mod kind;
 pub mod names;
+mod neighbours;
 mod numbers;
 mod roles;
 mod value;
 
 use std::borrow::Cow;
-use std::ops::Range;
 
 use fastrand::Rng;
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::catalogue::Form;
 use self::kind::{Kind, kinds};
-use self::value::{Grammar, Value};
+use self::neighbours::{Bond, Neighbours, WINDOWS};
+use self::value::Value;
 use super::writer::Writer;
 use crate::english;
-use crate::foreign;
 use crate::format::ValueList;
-use crate::phrase::ValueShape;
-use crate::sentence::hash;
 use crate::utterance::{Slot, Utterance};
 
-/// How many words before and after a slot must match, from the most similar context to any context.
-const WINDOWS: [(usize, usize); 5] = [(2, 2), (1, 1), (1, 0), (0, 1), (0, 0)];
 /// How many values are tried from a pool before the next is.
 const DRAWS: usize = 6;
 
@@ -38,65 +34,6 @@ pub struct Values<'a> {
     /// The values of a kind that can take each other's place, by a hash of what they have in common.
     pools: FxHashMap<u64, Vec<usize>>,
     is_english: bool,
-}
-
-/// Up to two words on each side of a slot, nearest first.
-struct Neighbours {
-    before: Vec<String>,
-    after: Vec<String>,
-}
-
-impl Neighbours {
-    fn of_each_slot(utterance: &Utterance) -> Vec<Self> {
-        let tokens = utterance.token_ranges();
-        let word = |token: &Range<usize>| utterance.text[token.clone()].to_lowercase();
-        let neighbours = |slot: &Slot| {
-            let first = tokens.partition_point(|token| token.end <= slot.range.start);
-            let past = tokens.partition_point(|token| token.start < slot.range.end);
-            Self {
-                before: tokens[..first].iter().rev().take(2).map(word).collect(),
-                after: tokens[past..].iter().take(2).map(word).collect(),
-            }
-        };
-        utterance.slots.iter().map(neighbours).collect()
-    }
-
-    /// The word before, if only values that have been seen after it are sure to suit it: "going to [rain]".
-    fn bond(&self, kind: &Kind, is_english: bool) -> Option<&str> {
-        match self.before.first()?.as_str() {
-            word if !is_english => foreign::may_be_article(word).then_some(word),
-            _ if !kind.has_common_words => None,
-            "a" | "an" => Some("a"),
-            word @ ("to" | "it" | "in" | "on" | "at") => Some(word),
-            _ => None,
-        }
-    }
-
-    /// A label's pools from the narrowest to the widest, and then that of all the roles of its kind.
-    fn pools(&self, label: &str, kind: usize, grammar: Grammar, bond: Option<&str>) -> [u64; WINDOWS.len() + 1] {
-        std::array::from_fn(|window| match WINDOWS.get(window) {
-            Some(&(before, after)) => {
-                let (before, after) =
-                    (&self.before[..before.min(self.before.len())], &self.after[..after.min(self.after.len())]);
-                // A value that has been seen beside the word that governs it suits it, whatever its set.
-                let governing = if grammar.form == Form::Adjective { after } else { before };
-                let grammar = Grammar { set: grammar.set.filter(|_| governing.is_empty()), ..grammar };
-                hash((label, grammar, bond, window, before, after))
-            }
-            None => hash((kind, grammar, bond)),
-        })
-    }
-
-    /// Whether `value` can replace `own` without doubling a word or a determiner, or spoiling "a" or "an".
-    fn accept(&self, own: &str, value: &str) -> bool {
-        let (before, after) = (self.before.first().map(String::as_str), self.after.first().map(String::as_str));
-        let sounds_alike = || english::indefinite_article(own) == english::indefinite_article(value);
-        let is_determined = |value| ValueShape::of(value) == ValueShape::Determined;
-        before != value.split(' ').next()
-            && after != value.rsplit(' ').next()
-            && (!matches!(before, Some("a" | "an")) || sounds_alike())
-            && (!before.is_some_and(english::is_determiner) || is_determined(own) || !is_determined(value))
-    }
 }
 
 impl<'a> Values<'a> {
@@ -166,7 +103,10 @@ impl<'a> Values<'a> {
         let number = *self.kind_of.get(slot.label.as_str())?;
         let kind = &self.kinds[number];
         let own = &kind.values[kind.number_of(utterance.value(slot))?];
-        let pools = neighbours.pools(&slot.label, number, own.grammar, neighbours.bond(kind, self.is_english));
+        let bond = neighbours.bond(kind, self.is_english);
+        let pools = neighbours.pools(&slot.label, number, own.grammar, bond);
+        // "a [quick] route" is not "a [close to me] route".
+        let is_phrase = |new: &Value| new.text().to_lowercase().split(' ').any(english::is_preposition);
         let pools = match (random.bool(), takes_new) {
             (true, _) => &pools[..WINDOWS.len()],
             (false, true) => &pools[WINDOWS.len()..],
@@ -175,7 +115,8 @@ impl<'a> Values<'a> {
         let pools = pools.iter().filter_map(|pool| self.pools.get(pool));
         pools.flat_map(|pool| std::iter::repeat_n(pool, DRAWS)).find_map(|pool| {
             let old = &kind.values[pool[random.usize(..pool.len())]];
-            let new = takes_new.then(|| kind.renew(old, random)).flatten();
+            let new = takes_new.then(|| kind.renew(old, neighbours.suit_a_date(), random)).flatten();
+            let new = new.filter(|new| bond != Bond::Comparison && (bond != Bond::Modifier || !is_phrase(new)));
             Some(new.map_or(Cow::Borrowed(old), Cow::Owned)).filter(|value| fits(value))
         })
     }

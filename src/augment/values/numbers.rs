@@ -60,6 +60,10 @@ pub fn digits_in(text: &str) -> Vec<Digits> {
     starts.filter_map(read).collect()
 }
 
+pub fn ordinal(number: u64) -> String {
+    format!("{number}{}", ordinal_ending(number))
+}
+
 fn ordinal_ending(number: u64) -> &'static str {
     match (number % 100, number % 10) {
         (11..=13, _) => "th",
@@ -79,10 +83,7 @@ impl Digits {
             Role::Hour if self.number > 12 => random.u64(13..=23).to_string(),
             Role::Hour => format!("{:0width$}", random.u64(HOURS)),
             Role::Minute => format!("{:02}", random.choice([0, 0, 10, 15, 20, 30, 30, 45]).unwrap_or_default()),
-            Role::Ordinal => {
-                let number = random.u64(range);
-                format!("{number}{}", ordinal_ending(number))
-            }
+            Role::Ordinal => ordinal(random.u64(range)),
             Role::Count => format!("{:0width$}", random.u64(range)),
         }
     }

@@ -17,6 +17,8 @@ pub struct Grammar {
     pub shape: ValueShape,
     pub form: Form,
     pub is_plural: bool,
+    /// One label may hold "ten minutes" and "5 pm", but a timer only takes the first.
+    pub is_duration: bool,
     /// The list of a common word that needs the right neighbours: one goes "in the morning", but "at midnight".
     pub set: Option<usize>,
 }
@@ -76,8 +78,10 @@ impl Value {
     }
 
     fn new(written: Utterance, synonym: Option<String>) -> Self {
+        let text = written.text.to_lowercase();
         let grammar = Grammar {
-            shape: ValueShape::of(&written.text.to_lowercase()),
+            shape: ValueShape::of(&text),
+            is_duration: english::is_duration(&text),
             form: Form::Name,
             is_plural: false,
             set: None,

@@ -14,6 +14,10 @@ macro_rules! class {
     };
 }
 
+// After the macro, which it uses.
+mod verbs;
+pub use self::verbs::{VerbForm, needs_a_verb, opening_verb};
+
 static DETERMINERS: Class = class!("a an the some any my our");
 
 static PREPOSITIONS: Class = class!(
@@ -141,6 +145,12 @@ pub fn completes(word: &str, preposition: &str) -> bool {
         "interested" => preposition == "in",
         _ => false,
     }
+}
+
+/// Whether these words are a short length of time, as "ten minutes" is and "the next two hours" is not.
+pub fn is_duration(words: &str) -> bool {
+    let unit = words.rsplit_once(' ').map_or("", |(_, last)| last.strip_suffix('s').unwrap_or(last));
+    matches!(unit, "second" | "minute" | "min" | "hour") && !words.contains("the ") && !words.ends_with(" second")
 }
 
 /// "a" or "an", going by the usual sound of the word's first letters.
