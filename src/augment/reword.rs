@@ -15,14 +15,23 @@ use crate::utterance::Utterance;
 
 /// Each beam's rank, and whether it is strict about keeping the source's content words.
 const MIXED_RANKS: [(usize, bool); 4] = [(1, true), (2, true), (3, true), (1, false)];
-const ROWS_A_SUGGESTION: usize = 3;
-/// With fewer suggestions than this, a wider search is worth its time.
-const ENOUGH: usize = 4;
-const WIDE_ROWS: usize = 128;
-/// How much less likely the wider search's wordings may be, in log probability.
-const LENIENCY: f32 = 2.0;
+/// Searches from the narrowest, which is all that most utterances need.
+const EFFORTS: [Effort; 3] = [
+    Effort { rows_a_suggestion: 3, least_rows: 0, leniency: 0.0, enough: 4 },
+    Effort { rows_a_suggestion: 7, least_rows: 0, leniency: 1.0, enough: 3 },
+    Effort { rows_a_suggestion: 9, least_rows: 128, leniency: 2.0, enough: 0 },
+];
 /// Opening with a slot or an object is an easy way to differ, and seldom how people speak. In log probability.
 const FRONTING_COST: f32 = 4.0;
+
+struct Effort {
+    rows_a_suggestion: usize,
+    least_rows: usize,
+    /// As in [`Search`].
+    leniency: f32,
+    /// With fewer suggestions than this, the next search is worth its time.
+    enough: usize,
+}
 
 pub fn reword(
     source: &Source,
@@ -39,10 +48,8 @@ pub fn reword(
 
     let mut found: Vec<Hypothesis> = Vec::new();
     let mut suggestions = Vec::new();
-    // Most utterances need only the narrow search.
-    let rows = ROWS_A_SUGGESTION * request.count.clamp(2, 25);
-    for (rows, leniency) in [(rows, 0.0), (WIDE_ROWS.max(2 * rows), LENIENCY)] {
-        let width = rows.div_ceil(starts.len());
+    for Effort { rows_a_suggestion, least_rows, leniency, enough } in EFFORTS {
+        let width = (rows_a_suggestion * request.count.clamp(2, 25)).max(least_rows).div_ceil(starts.len());
         let search = Search { guide: &rules, beams: starts.len(), width, leniency, cancelled: request.cancelled };
         found.extend(model.decode(&source.phrase.parts, &choices, |decoder| search.run(decoder))?);
         let candidates = found.iter().filter_map(|hypothesis| {
@@ -51,7 +58,7 @@ pub fn reword(
         });
         let own = outline(&source.terms.iter().collect_vec());
         suggestions = choose(&own, candidates.collect(), request, |it| reads_well(&it.utterance));
-        if suggestions.len() >= request.count.min(ENOUGH) {
+        if suggestions.len() >= request.count.min(enough) {
             break;
         }
     }

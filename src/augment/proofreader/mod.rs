@@ -3,6 +3,8 @@
 mod network;
 mod words;
 
+use std::cell::OnceCell;
+
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
@@ -37,15 +39,17 @@ impl Proofreader {
 
     /// A test for utterances made from `source`.
     pub fn for_source(&self, source: &Utterance) -> impl Fn(&Utterance) -> bool + use<'_> {
-        let words = words_of(source);
-        let own = seams(&words);
-        // A title or a typo makes all that is near it look wrong.
-        let limit = doubt(&words, &own).max(MOST_DOUBT);
+        let source = words_of(source);
+        let (own, own_doubt) = (seams(&source), OnceCell::new());
         move |new| {
             let words = words_of(new);
             let mut seams = seams(&words);
             seams.retain(|seam| !self.familiar.contains(&seam.key) && own.iter().all(|own| own.key != seam.key));
-            seams.is_empty() || doubt(&words, &seams) < limit
+            seams.is_empty() || {
+                let new_doubt = doubt(&words, &seams);
+                // A title or a typo makes all that is near it look wrong.
+                new_doubt < MOST_DOUBT || new_doubt < *own_doubt.get_or_init(|| doubt(&source, &own))
+            }
         }
     }
 }
