@@ -95,6 +95,14 @@ fn new_values_are_of_the_labels_own_kind() {
 }
 
 #[test]
+fn one_word_in_several_values_does_not_bring_in_its_list() {
+    let lines = ["turkish", "turkish airline", "turkish airlines", "delta", "lufthansa"];
+    let lines = lines.map(|airline| format!("fly: book me a seat on [{airline}](airline)"));
+    let printed = augmented("a.jsonl", &jsonl(&lines.each_ref().map(String::as_str)), &[]).1;
+    assert!(printed.contains("new values for airline: airlines\n"), "{printed}");
+}
+
+#[test]
 fn a_value_only_follows_words_that_suit_it() {
     let lines = [
         "ask: is it going to [snow](weather) in the [morning](period)",

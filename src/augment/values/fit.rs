@@ -58,10 +58,12 @@ pub fn fit(values: &mut [Value], evidence: &Evidence) -> Stocks {
     let is_whole_elsewhere = |it: &&Match| it.is_whole && !is_named(it.entry.list) && !by_name.contains(&it.entry.list);
     let elsewhere = matches.iter().filter(is_whole_elsewhere).map(|it| it.value).unique().count();
     let by_name = if 2 * elsewhere < values.len() { by_name } else { Vec::new() };
-    // One "Japanese yen" does not make a list of currencies take cuisines.
-    let least = if hits.keys().any(|&number| is_named(number)) { 3 } else { 2 };
+    // "Japanese yen" does not make a list of currencies take cuisines, however many ways it is written.
+    let has_own_list = hits.keys().any(|&number| is_named(number));
+    let entries = matches.iter().map(|it| (it.entry.list, it.entry.position)).unique().map(|(list, _)| list).counts();
     let is_shown = |number: usize| {
-        list(number).is_closed() || (hits[&number] >= least && hits[&number] as f32 >= SHOWN * values.len() as f32)
+        let is_repeated = if has_own_list { hits[&number].min(entries[&number]) >= 3 } else { hits[&number] >= 2 };
+        list(number).is_closed() || (is_repeated && hits[&number] as f32 >= SHOWN * values.len() as f32)
     };
     matches.retain(|it| match by_name.is_empty() {
         true => is_named(it.entry.list) || (is_covered && is_shown(it.entry.list)),
