@@ -11,7 +11,7 @@ pub(crate) mod language;
 pub mod mix;
 mod own_words;
 mod profile;
-mod proofreader;
+pub(crate) mod proofreader;
 pub(crate) mod recombine;
 mod reword;
 mod rules;

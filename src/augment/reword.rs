@@ -9,7 +9,7 @@ use super::shortlist::Shortlist;
 use super::terms::{Class, Term};
 use super::{Declined, Origin, Outcome, Request, Source, Suggestion};
 use crate::english;
-use crate::model::{Choice, Model};
+use crate::model::{Choice, Model, Workload};
 use crate::template::Template;
 use crate::utterance::Utterance;
 
@@ -21,6 +21,8 @@ const EFFORTS: [Effort; 3] = [
     Effort { rows_a_suggestion: 7, least_rows: 0, leniency: 1.0, enough: 3 },
     Effort { rows_a_suggestion: 9, least_rows: 128, leniency: 2.0, enough: 0 },
 ];
+/// A search's time and memory grow with the square of its rows, and in an editor both must stay small.
+const EDITOR_ROWS: usize = 56;
 /// Opening with a slot or an object is an easy way to differ, and seldom how people speak. In log probability.
 const FRONTING_COST: f32 = 4.0;
 
@@ -48,8 +50,13 @@ pub fn reword(
 
     let mut found: Vec<Hypothesis> = Vec::new();
     let mut suggestions = Vec::new();
+    let count = request.count.clamp(2, 25);
+    let most_rows = match model.workload() {
+        Workload::Interactive => EDITOR_ROWS.max(EFFORTS[0].rows_a_suggestion * count),
+        _ => usize::MAX,
+    };
     for Effort { rows_a_suggestion, least_rows, leniency, enough } in EFFORTS {
-        let width = (rows_a_suggestion * request.count.clamp(2, 25)).max(least_rows).div_ceil(starts.len());
+        let width = (rows_a_suggestion * count).max(least_rows).min(most_rows).div_ceil(starts.len());
         let search = Search { guide: &rules, beams: starts.len(), width, leniency, cancelled: request.cancelled };
         found.extend(model.decode(&source.phrase.parts, &choices, |decoder| search.run(decoder))?);
         let candidates = found.iter().filter_map(|hypothesis| {

@@ -52,13 +52,13 @@ pub fn release() {
     unmap_the_shipped_model();
 }
 
-/// The runtime works on a copy.
+/// The runtime and the proofreader work on copies.
 #[cfg(target_os = "linux")]
 fn unmap_the_shipped_model() {
     /// No system's pages are larger.
     const PAGE: usize = 64 << 10;
     let shipped = crate::model::stored::Files::shipped();
-    for graph in [shipped.encoder, shipped.decoder] {
+    for graph in [shipped.encoder, shipped.decoder, crate::augment::proofreader::WEIGHTS.into()] {
         let std::borrow::Cow::Borrowed(graph) = graph else { continue };
         let pages = &graph[graph.as_ptr().align_offset(PAGE)..];
         // SAFETY: these pages are mapped read-only from the binary, and are read from it again when they are needed.

@@ -102,6 +102,10 @@ impl Model {
     }
 
     /// Where the next request runs. That changes if a GPU fails.
+    pub fn workload(&self) -> Workload {
+        self.pool.workload
+    }
+
     pub fn device(&self) -> &'static str {
         self.pool.device()
     }

@@ -13,7 +13,7 @@ use crate::locking::lock;
 pub struct Pool {
     runtime: &'static Runtime,
     graphs: Graphs,
-    workload: Workload,
+    pub workload: Workload,
     device: Device,
     /// As many as there have been callers at once.
     idle: Mutex<Vec<Network>>,

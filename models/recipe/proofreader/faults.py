@@ -106,7 +106,9 @@ class Spoiler:
         slot, value = self.rng.choice(slots), self.rng.choice(self.values)
         if self.rng.random() < 0.25:
             # Few of the corpora's values have a verb.
-            value = as_value(self.following([(self.rng.choice(("to", "i", "you")), PLAIN)], 1)[: self.rng.randint(1, 3)])
+            value = as_value(
+                self.following([(self.rng.choice(("to", "i", "you")), PLAIN)], 1)[: self.rng.randint(1, 3)]
+            )
         return [words[: slot.start], value, words[slot.stop :]]
 
     def vary_marks(self, words: list[Word]) -> list[Word]:

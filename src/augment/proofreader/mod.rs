@@ -9,6 +9,7 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use self::network::NETWORK;
+pub use self::network::WEIGHTS;
 use self::words::{Mark, Word, words_of};
 use crate::sampling::spread;
 use crate::sentence::hash;

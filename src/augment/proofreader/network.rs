@@ -17,6 +17,7 @@ const WIDTH: usize = 96;
 /// How far to each side each layer looks.
 const REACHES: [usize; 5] = [1, 1, 2, 4, 1];
 
+pub static WEIGHTS: &[u8] = include_bytes!("../../../models/proofreader.safetensors");
 pub static NETWORK: LazyLock<Network> = LazyLock::new(|| Network::shipped().expect("the shipped weights are whole"));
 
 /// candle would share each small product between threads, which takes longer than the product.
@@ -53,8 +54,7 @@ fn matrix(tensor: &Tensor) -> anyhow::Result<Array2<f32>> {
 impl Network {
     fn shipped() -> anyhow::Result<Self> {
         let numbers: FxHashMap<_, _> = include_str!("../../../models/proofreader.txt").lines().zip(0..).collect();
-        let stored = include_bytes!("../../../models/proofreader.safetensors");
-        let weights = VarBuilder::from_slice_safetensors(stored, DType::F16, &Device::Cpu)?;
+        let weights = VarBuilder::from_slice_safetensors(WEIGHTS, DType::F16, &Device::Cpu)?;
         let layer = |number| Linear::new(3 * WIDTH, 2 * WIDTH, weights.pp("layers").pp(number));
         Ok(Self {
             words: weights.get((numbers.len(), WORD_WIDTH), "words.weight")?,
