@@ -295,11 +295,15 @@ fn settings_cannot_name_a_library() {
 #[cfg(target_os = "linux")]
 fn traced(log: &std::path::Path) -> Command {
     let mut command = Command::new("strace");
-    // A thread that ends with the process is logged as an unnamed call, "???( <detached ...>".
-    command.args(["-e", "status=!detached"]);
     command.args(["--follow-forks", "--seccomp-bpf", "--trace=%network", "--signal=none", "-qq", "--output"]);
     command.arg(log).arg(BINARY);
     command
+}
+
+/// A thread that ends with the process may be logged as an unnamed call, "???(", which it never made.
+#[cfg(target_os = "linux")]
+fn named_calls(logs: &Folder) -> String {
+    logs.read("log").lines().filter(|line| line.replace("???(", "").contains('(')).join("\n")
 }
 
 #[cfg(target_os = "linux")]
@@ -324,7 +328,7 @@ fn strace_sees_no_socket() {
     for args in commands {
         let output = traced(&logs.path("log")).args(args).current_dir(folder.path("")).output().expect("strace runs");
         assert!(output.status.success(), "{args:?}: {}", String::from_utf8_lossy(&output.stderr));
-        assert_eq!(logs.read("log"), "", "{args:?}");
+        assert_eq!(named_calls(&logs), "", "{args:?}");
     }
 
     let mut client = Client::launch(folder, traced(&logs.path("log")), json!({ "capabilities": {} }));
@@ -338,7 +342,7 @@ fn strace_sees_no_socket() {
     client.execute_and_apply(&many["command"]);
     client.notify("exit", Value::Null);
     client.process.wait().unwrap();
-    assert_eq!(logs.read("log"), "");
+    assert_eq!(named_calls(&logs), "");
 }
 
 #[cfg(unix)]
